@@ -1,0 +1,170 @@
+//! What the first rows tell: the delimiter, the header, the decimal mark and the number columns.
+
+use std::borrow::Cow;
+use std::io::Read;
+
+use super::block::Plain;
+use super::record::{self, Fault, count_lines, skip_blank_lines};
+use super::split::whole_records;
+use crate::infer::number;
+use crate::text::{count_of, quoted};
+use crate::{Decimal, Error, ReadOptions};
+
+/// The head is at least this long, and longer if that is too few rows.
+const HEAD_BYTES: usize = 1 << 16;
+const HEAD_LINES: usize = 8;
+/// The sniffer tries dozens of dialects on each byte, so it gets only the first few.
+const SNIFF_BYTES: usize = 1 << 13;
+
+pub(super) struct Layout {
+    pub delimiter: u8,
+    pub names: Vec<String>,
+    /// For each column, whether its first cells are all plain numbers or gaps.
+    pub plain: Vec<bool>,
+    /// The file's decimal mark, unless nothing tells.
+    pub decimal: Option<Decimal>,
+    /// The offset and the line number at which the data starts.
+    pub body_start: usize,
+    pub body_line: usize,
+    /// The length of a typical row.
+    pub row_bytes: usize,
+    pub remarks: Vec<String>,
+}
+
+struct Record<'a> {
+    start: usize,
+    end: usize,
+    fields: Vec<Cow<'a, str>>,
+}
+
+impl Layout {
+    pub fn of(text: impl Read, options: &ReadOptions) -> Result<Self, Error> {
+        let (head, delimiter) = read_head(text, options)?;
+        let head = record::as_text(&head).map_err(|fault| fault.after(1))?;
+        let records = records(head, delimiter).map_err(|fault| fault.after(1))?;
+        let (above, records) = records.split_at(rows_above_table(&records));
+        let first = records.first().ok_or(Error::Empty)?;
+        if first.fields.iter().any(|field| field.contains('\0')) {
+            let advice = "this is binary data, or UTF-16 text that needs --encoding utf-16le";
+            return Err(Fault::at(head.as_bytes(), first.start, advice).after(1));
+        }
+
+        let mut remarks = Vec::new();
+        if let Some(title) = above.first().filter(|title| !title.fields[0].starts_with("sep=")) {
+            let rows = count_of(above.len() as u64, "row");
+            remarks.push(format!("left out {rows} above the table: {}", quoted(&title.fields[0])));
+        }
+        let header = options.header.unwrap_or_else(|| has_header(records, &mut remarks));
+        let body = &records[usize::from(header)..];
+        let body_start = if header { first.end } else { first.start };
+
+        let mut width = first.fields.len();
+        let blank_last =
+            |record: &Record<'_>| record.fields.get(width - 1).is_none_or(|f| f.is_empty());
+        if width > 1 && records.iter().all(blank_last) {
+            width -= 1;
+        }
+        let name = |(at, field): (usize, &Cow<'_, str>)| match header {
+            true => field.to_string(),
+            false => format!("column_{}", at + 1),
+        };
+        let names = first.fields[..width].iter().enumerate().map(name).collect();
+
+        let cells = body.iter().flat_map(|record| &record.fields).map(|field| &**field);
+        // Semicolons are the delimiter of the countries that write decimal commas.
+        let decimal = (options.decimal.or_else(|| number::evident_mark(cells.take(10_000))))
+            .or((delimiter != b';').then_some(Decimal::Point));
+        let mut plain = vec![true; width];
+        for record in body {
+            for (plain, field) in plain.iter_mut().zip(&record.fields) {
+                *plain = *plain && !matches!(Plain::of(field, decimal), Plain::Other);
+            }
+        }
+        let body_line = 1 + count_lines(&head.as_bytes()[..body_start]);
+        let row_bytes = head.len() / records.len();
+        Ok(Self { delimiter, names, plain, decimal, body_start, body_line, row_bytes, remarks })
+    }
+}
+
+/// Returns the first whole records, and the delimiter.
+fn read_head(mut text: impl Read, options: &ReadOptions) -> Result<(Vec<u8>, u8), Error> {
+    let mut head = Vec::new();
+    let mut known = options.delimiter.map(|delimiter| delimiter.0);
+    loop {
+        let more = HEAD_BYTES.max(head.len());
+        let finished = text.by_ref().take(more as u64).read_to_end(&mut head)? < more;
+        let delimiter = *known.get_or_insert_with(|| sniff(&head));
+        if finished {
+            return Ok((head, delimiter));
+        }
+        let whole = whole_records(&head, delimiter);
+        if let Some(end) = whole.filter(|&end| count_lines(&head[..end]) >= HEAD_LINES) {
+            head.truncate(end);
+            return Ok((head, delimiter));
+        }
+    }
+}
+
+fn sniff(head: &[u8]) -> u8 {
+    let sample = &head[..head.len().min(SNIFF_BYTES)];
+    let sniffed = csv_nose::Sniffer::new().sniff_bytes(sample);
+    sniffed.map(|found| found.dialect.delimiter).ok().filter(u8::is_ascii).unwrap_or(b',')
+}
+
+fn records(head: &str, delimiter: u8) -> Result<Vec<Record<'_>>, Fault> {
+    let (mut records, mut start) = (Vec::new(), skip_blank_lines(head.as_bytes(), 0));
+    while start < head.len() {
+        let (fields, end) = record::record(head, start, delimiter)?;
+        records.push(Record { start, end, fields });
+        start = skip_blank_lines(head.as_bytes(), end);
+    }
+    Ok(records)
+}
+
+/// Counts the titles, comments and empty rows that come before the header.
+fn rows_above_table(records: &[Record<'_>]) -> usize {
+    let filled = |record: &Record<'_>| record.fields.iter().filter(|f| !f.is_empty()).count();
+    let width = records.last().map_or(0, |record| record.fields.len());
+    let above = records.iter().enumerate().take_while(|&(at, record)| {
+        let comment = record.fields[0].starts_with('#') && record.fields.len() != width;
+        // One cell over a row of several names. Over a row of numbers, it is the header itself.
+        let next = records[at..].iter().find(|later| filled(later) > 1);
+        let over_names = next.is_some_and(|next| !next.fields.iter().all(|f| is_number(f)));
+        let title = filled(record) == 1 && !record.fields[0].is_empty() && over_names;
+        comment || title || filled(record) == 0
+    });
+    above.count()
+}
+
+/// Decides whether the first row is names. It is, unless it has numbers wherever the second does.
+fn has_header(records: &[Record<'_>], remarks: &mut Vec<String>) -> bool {
+    let [first, second, ..] = records else { return true };
+    let over_numbers =
+        first.fields.iter().zip(&second.fields).filter(|(_, below)| is_number(below));
+    let parse = |text: &str| number::plain(text, Some(Decimal::Point)).map(number::Number::real);
+    let numbers: Option<Vec<f64>> = over_numbers.map(|(heading, _)| parse(heading)).collect();
+    let Some(numbers) = numbers.filter(|numbers| !numbers.is_empty()) else { return true };
+
+    // Numbers also serve as names: years, wavelengths, or the positions 0, 1, 2 that pandas writes.
+    let rising = numbers.windows(2).all(|pair| pair[0] < pair[1]);
+    let positions = numbers.len() > 1 && numbers.iter().zip(0..).all(|(&n, at)| n == f64::from(at));
+    let years = numbers.iter().all(|n| n.fract() == 0.0 && (1900.0..2100.0).contains(n));
+    let beside_a_name = (0..first.fields.len()).any(|at| {
+        let heading = &first.fields[at];
+        let recurs = records[1..].iter().any(|record| record.fields.get(at) == Some(heading));
+        !is_number(heading) && !recurs
+    });
+    let header = positions || rising && (numbers.len() >= 5 || years) || beside_a_name;
+    if !header {
+        remarks.push("the first row is read as data; if it holds names, set --header yes".into());
+    } else if !positions {
+        remarks.push("the first row is read as names; if it holds data, set --header no".into());
+    }
+    header
+}
+
+fn is_number(text: &str) -> bool {
+    [Decimal::Point, Decimal::Comma]
+        .into_iter()
+        .any(|mark| number::plain(text, Some(mark)).is_some())
+}

@@ -1,0 +1,23 @@
+//! Reading and writing tables.
+//!
+//! A [`Table`] comes from delimited text, Parquet, Arrow IPC or columns in memory. Whatever the
+//! source, text goes through the same inference, and every judgement that could surprise is kept as
+//! a [`Remark`]. A [`Sheet`] of results goes out as CSV, JSON or Parquet.
+
+mod arrow;
+mod columnar;
+mod delimited;
+mod error;
+mod infer;
+mod names;
+mod options;
+mod source;
+mod table;
+mod text;
+mod write;
+
+pub use error::Error;
+pub use options::{ColumnType, DateOrder, Decimal, Delimiter, ReadOptions};
+pub use table::{Cells, Field, Remark, Table};
+pub use text::{Labels, count_of, printable, quoted, with_commas};
+pub use write::{Entries, FileFormat, Sheet, check_writable, write_atomically};

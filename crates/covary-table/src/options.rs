@@ -1,0 +1,110 @@
+//! How to read a table.
+
+use std::str::FromStr;
+
+use crate::Error;
+
+/// Which columns to read, and whatever the file itself cannot tell. The defaults infer everything.
+#[derive(Clone, Debug, Default)]
+pub struct ReadOptions {
+    /// The columns to read, in this order; empty means all.
+    pub columns: Vec<String>,
+    /// The columns to leave out.
+    pub exclude: Vec<String>,
+    /// The columns to read whatever `columns` and `exclude` say, such as a target.
+    pub required: Vec<String>,
+    /// The columns whose type is given, not inferred.
+    pub types: Vec<(String, ColumnType)>,
+    /// The character between the fields of delimited text.
+    pub delimiter: Option<Delimiter>,
+    /// The decimal mark of numbers written as text.
+    pub decimal: Option<Decimal>,
+    /// How to read a date such as 01/02/2024.
+    pub dates: Option<DateOrder>,
+    /// A WHATWG label such as `windows-1252`, for text with no byte-order mark that is not UTF-8.
+    pub encoding: Option<String>,
+    /// Whether the first row of delimited text holds the column names.
+    pub header: Option<bool>,
+}
+
+/// What a column's cells stand for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ColumnType {
+    /// Numbers, dates or times. Any other cell is a gap.
+    Numeric,
+    /// Unordered levels.
+    Categorical,
+}
+
+/// The character between a number's whole part and its fraction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Decimal {
+    /// 1,234.5
+    Point,
+    /// 1.234,5
+    Comma,
+}
+
+/// Which of a date's first two numbers is the day.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DateOrder {
+    /// 01/02/2024 is in February.
+    DayFirst,
+    /// 01/02/2024 is in January.
+    MonthFirst,
+}
+
+/// An ASCII character that can separate fields: one that is part of no number, quote or line end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Delimiter(pub(crate) u8);
+
+impl FromStr for ColumnType {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        match text {
+            "numeric" => Ok(Self::Numeric),
+            "categorical" => Ok(Self::Categorical),
+            _ => Err(Error::bad_option(text, "a column type: use numeric or categorical")),
+        }
+    }
+}
+
+impl FromStr for Decimal {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        match text {
+            "." | "point" => Ok(Self::Point),
+            "," | "comma" => Ok(Self::Comma),
+            _ => Err(Error::bad_option(text, "a decimal mark: use point (.) or comma (,)")),
+        }
+    }
+}
+
+impl FromStr for DateOrder {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        match text {
+            "day-first" => Ok(Self::DayFirst),
+            "month-first" => Ok(Self::MonthFirst),
+            _ => Err(Error::bad_option(text, "a date order: use day-first or month-first")),
+        }
+    }
+}
+
+impl FromStr for Delimiter {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        match text.as_bytes() {
+            b"tab" | b"\\t" => Ok(Self(b'\t')),
+            b"space" => Ok(Self(b' ')),
+            &[byte] if !byte.is_ascii_alphanumeric() && !b"\"\r\n.+-".contains(&byte) => {
+                Ok(Self(byte))
+            }
+            _ => Err(Error::bad_option(text, "a delimiter: use tab, space or a mark such as ;")),
+        }
+    }
+}

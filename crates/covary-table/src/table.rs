@@ -1,0 +1,256 @@
+//! A table of typed columns, with a record of how each was read.
+
+use std::fmt;
+
+use covary_stats::{Categories, Column, Numbers, Values};
+use rayon::prelude::*;
+
+use crate::infer::{self, Conventions};
+use crate::names::{self, Wanted};
+use crate::text::{count_of, quoted};
+use crate::{Error, ReadOptions};
+
+/// Columns of equal length, each with its own name.
+///
+/// # Examples
+/// ```
+/// use covary_table::{ReadOptions, Table};
+///
+/// let text = "mass;sex\n3,75;male\nn/a;female\n3,25;female\n";
+/// let table = Table::from_reader(text.as_bytes(), &ReadOptions::default(), &Default::default())?;
+/// assert_eq!((table.rows(), table.field("mass")?.column.present()), (3, 2));
+/// # Ok::<(), covary_table::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Table<'a> {
+    fields: Vec<Field<'a>>,
+    /// What was decided about the file as a whole, such as a title left out.
+    pub remarks: Vec<String>,
+}
+
+/// A column, and how it was read.
+#[derive(Clone, Debug)]
+pub struct Field<'a> {
+    /// The name and the values.
+    pub column: Column<'a>,
+    /// Whether the source left the column's heading blank.
+    pub unnamed: bool,
+    /// Whether the options gave the column's type.
+    pub declared: bool,
+    /// Why the cells could not be read, if so. The column then holds only gaps.
+    pub unreadable: Option<String>,
+    /// The judgements made in reading it.
+    pub remarks: Vec<Remark>,
+}
+
+/// Something that a user should know about a column.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Remark {
+    /// Cells that were not empty, but were read as gaps.
+    Missing {
+        /// How many.
+        cells: usize,
+        /// The first few ways in which they were spelled.
+        spellings: Vec<String>,
+    },
+    /// Infinite cells, which count as gaps.
+    Infinite {
+        /// How many.
+        cells: usize,
+    },
+    /// How the column was read, and why.
+    Reading(String),
+}
+
+/// A column's cells as a source in memory holds them.
+#[derive(Clone, Debug)]
+pub enum Cells<'a> {
+    /// Numbers or timestamps.
+    Numbers(Numbers<'a>),
+    /// Levels that the source marks as such. They are taken as they are.
+    Categories(Categories),
+    /// Text, which may turn out to hold numbers, dates or spellings of a gap.
+    Text(Categories),
+    /// Cells that no measure takes, such as lists.
+    Unsupported {
+        /// How many.
+        rows: usize,
+        /// The name of their type.
+        kind: String,
+    },
+}
+
+impl<'a> Table<'a> {
+    /// Makes a table from named cells. Borrowed numbers are not copied.
+    ///
+    /// # Errors
+    /// [`Error::Uneven`], [`Error::NoRows`], or [`Error::UnknownColumn`] for a name in `options`.
+    pub fn from_cells(
+        columns: impl IntoIterator<Item = (String, Cells<'a>)>,
+        options: &ReadOptions,
+    ) -> Result<Self, Error> {
+        let (names, mut cells): (Vec<_>, Vec<_>) =
+            columns.into_iter().map(|(name, cells)| (name, Some(cells))).unzip();
+        let chosen = names::choose(names, options)?
+            .into_iter()
+            .filter_map(|wanted| cells[wanted.index].take().map(|cells| (wanted, cells)));
+        Self::from_fields(interpret(chosen.collect(), Conventions::from(options)))
+    }
+
+    /// Makes a table from columns whose types are settled.
+    ///
+    /// # Errors
+    /// As for [`Table::from_cells`].
+    pub fn from_columns(columns: impl IntoIterator<Item = Column<'a>>) -> Result<Self, Error> {
+        let cells = columns.into_iter().map(|column| (column.name, column.values.into()));
+        Self::from_cells(cells, &ReadOptions::default())
+    }
+
+    /// Returns the columns, in order.
+    pub fn fields(&self) -> &[Field<'a>] {
+        &self.fields
+    }
+
+    /// Returns the column called `name`.
+    ///
+    /// # Errors
+    /// [`Error::UnknownColumn`], with the nearest names.
+    pub fn field(&self, name: &str) -> Result<&Field<'a>, Error> {
+        let named = |name: &str| self.fields.iter().find(|field| field.column.name == name);
+        named(name).or_else(|| named(name.trim())).ok_or_else(|| {
+            names::unknown(name, self.fields.iter().map(|field| field.column.name.as_str()))
+        })
+    }
+
+    /// Returns the number of rows.
+    pub fn rows(&self) -> usize {
+        self.fields.first().map_or(0, |field| field.column.len())
+    }
+
+    pub(crate) fn from_fields(fields: Vec<Field<'a>>) -> Result<Self, Error> {
+        let table = Self { fields, remarks: Vec::new() };
+        let expected = table.rows();
+        let mut columns = table.fields.iter().map(|field| &field.column);
+        if let Some(column) = columns.find(|column| column.len() != expected) {
+            return Err(Error::Uneven { name: column.name.clone(), rows: column.len(), expected });
+        }
+        if expected == 0 && !table.fields.is_empty() {
+            return Err(Error::NoRows);
+        }
+        Ok(table)
+    }
+}
+
+impl<'a> Field<'a> {
+    /// Reads one column on its own, on the calling thread.
+    pub fn from_cells(name: impl Into<String>, cells: Cells<'a>) -> Self {
+        let wanted = Wanted { index: 0, name: name.into(), original: None, declared: None };
+        Self::new(wanted, cells, Conventions::default())
+    }
+
+    pub(crate) fn new(wanted: Wanted, cells: Cells<'a>, conventions: Conventions) -> Self {
+        let rows = cells.len();
+        let mut remarks = Vec::new();
+        if let Some(original) = wanted.original.as_deref().filter(|name| !name.is_empty()) {
+            let why = format!("renamed, because an earlier column is also {}", quoted(original));
+            remarks.push(Remark::Reading(why));
+        }
+        let (column, unreadable) =
+            match infer::values(cells, wanted.declared, conventions, &mut remarks) {
+                Ok(values) => (Column { name: wanted.name, values }, None),
+                Err(why) => (Column::numeric(wanted.name, vec![f64::NAN; rows]), Some(why)),
+            };
+        let unnamed = wanted.original.is_some_and(|name| name.is_empty());
+        Self { column, unnamed, declared: wanted.declared.is_some(), unreadable, remarks }
+    }
+}
+
+impl Cells<'_> {
+    /// Makes the levels `false` and `true`; `None` is a gap.
+    pub fn booleans(cells: impl IntoIterator<Item = Option<bool>>) -> Self {
+        let codes = cells.into_iter().map(|cell| cell.map_or(Categories::GAP, u32::from)).collect();
+        Self::Categories(Categories { codes, levels: vec!["false".into(), "true".into()] })
+    }
+
+    /// Detaches the cells from whatever they borrow.
+    pub fn into_owned(self) -> Cells<'static> {
+        match self {
+            Self::Numbers(Numbers { offsets, origin, unit }) => {
+                Cells::Numbers(Numbers { offsets: offsets.into_owned().into(), origin, unit })
+            }
+            Self::Categories(categories) => Cells::Categories(categories),
+            Self::Text(text) => Cells::Text(text),
+            Self::Unsupported { rows, kind } => Cells::Unsupported { rows, kind },
+        }
+    }
+
+    fn len(&self) -> usize {
+        match self {
+            Self::Numbers(numbers) => numbers.offsets.len(),
+            Self::Categories(labels) | Self::Text(labels) => labels.codes.len(),
+            Self::Unsupported { rows, .. } => *rows,
+        }
+    }
+}
+
+impl<'a> From<Values<'a>> for Cells<'a> {
+    fn from(values: Values<'a>) -> Self {
+        match values {
+            Values::Numeric(numbers) => Self::Numbers(numbers),
+            Values::Categorical(categories) => Self::Categories(categories),
+        }
+    }
+}
+
+impl From<Vec<f64>> for Cells<'_> {
+    fn from(values: Vec<f64>) -> Self {
+        Column::numeric("", values).values.into()
+    }
+}
+
+impl<'a> From<&'a [f64]> for Cells<'a> {
+    fn from(values: &'a [f64]) -> Self {
+        Column::numeric("", values).values.into()
+    }
+}
+
+impl Remark {
+    /// Counts the cells read as gaps, from each spelling and its count.
+    pub(crate) fn missing<'s>(gaps: impl Iterator<Item = (&'s str, usize)>) -> Option<Self> {
+        let (mut cells, mut spellings) = (0, Vec::new());
+        for (spelling, count) in gaps.filter(|&(_, count)| count > 0) {
+            cells += count;
+            if spellings.len() < 4 {
+                spellings.push(spelling.to_owned());
+            }
+        }
+        (cells > 0).then_some(Self::Missing { cells, spellings })
+    }
+}
+
+impl fmt::Display for Remark {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Missing { cells, spellings } => {
+                let spellings: Vec<_> = spellings.iter().map(|text| quoted(text)).collect();
+                let cells = count_of(*cells as u64, "cell");
+                write!(f, "{cells} read as missing ({})", spellings.join(", "))
+            }
+            Self::Infinite { cells } => {
+                write!(f, "{} counted as missing", count_of(*cells as u64, "infinite cell"))
+            }
+            Self::Reading(text) => f.write_str(text),
+        }
+    }
+}
+
+/// Settles each column's type. Only text is worth waking other threads for.
+pub(crate) fn interpret(chosen: Vec<(Wanted, Cells<'_>)>, given: Conventions) -> Vec<Field<'_>> {
+    let field = |(wanted, cells)| Field::new(wanted, cells, given);
+    if chosen.iter().any(|(_, cells)| matches!(cells, Cells::Text(_))) {
+        chosen.into_par_iter().map(field).collect()
+    } else {
+        chosen.into_iter().map(field).collect()
+    }
+}
