@@ -85,7 +85,9 @@ impl Error {
         }
     }
 
-    pub(crate) fn in_file(self, file: impl ToString) -> Self {
+    /// Says which file the error concerns.
+    #[must_use]
+    pub fn in_file(self, file: impl ToString) -> Self {
         Self::InFile { file: crate::printable(&file.to_string()).into(), source: Box::new(self) }
     }
 
