@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
+use crate::Error;
+
 /// A named column of numbers or categories, with gaps.
 ///
 /// # Examples
@@ -129,6 +131,34 @@ impl<'a> Column<'a> {
     }
 }
 
+impl Column<'_> {
+    /// Returns the rows that are gaps.
+    pub(crate) fn gaps(&self) -> Vec<u32> {
+        // Without an early exit the common case, no gaps, is checked in vector registers.
+        if let Values::Numeric(numbers) = &self.values
+            && numbers.offsets.iter().fold(true, |all, value| all & (value.abs() <= f64::MAX))
+        {
+            return Vec::new();
+        }
+        (0..self.len() as u32).filter(|&row| !self.has(row as usize)).collect()
+    }
+
+    /// Returns the length that all the columns share.
+    pub(crate) fn common_len(columns: &[&Column]) -> Result<usize, Error> {
+        let Some(first) = columns.first() else { return Ok(0) };
+        match columns.iter().find(|column| column.len() != first.len()) {
+            Some(other) => Err(Error::LengthMismatch {
+                first: first.name.clone(),
+                expected: first.len(),
+                name: other.name.clone(),
+                found: other.len(),
+            }),
+            None if first.len() > i32::MAX as usize => Err(Error::TooManyRows(first.len())),
+            None => Ok(first.len()),
+        }
+    }
+}
+
 impl Numbers<'_> {
     /// Converts integers, moving the origin to their median when an `f64` could not hold them.
     pub fn from_integers<I>(values: I, unit: Unit) -> Self
@@ -173,5 +203,12 @@ impl Categories {
             .map(|label| label.map_or(Self::GAP, |label| code_of(label.as_ref())))
             .collect();
         Self { codes, levels }
+    }
+
+    /// Returns the codes in the order of their labels.
+    pub(crate) fn sorted_codes(&self) -> Vec<usize> {
+        let mut codes: Vec<usize> = (0..self.levels.len()).collect();
+        codes.sort_by_key(|&code| &self.levels[code]);
+        codes
     }
 }

@@ -1,7 +1,27 @@
 //! Dependence measures, their tests, and the all-pairs engine. This crate does no I/O.
+//!
+//! Build [`Column`]s, then call [`measure()`], [`independence_test`], [`matrix`] or [`scan()`].
+//! Rows are observations, and a row with a gap is left out of only the pairs that it is a gap in.
 
 mod column;
 mod control;
+mod engine;
+mod error;
+mod hgr;
+mod measure;
+mod measures;
+mod null;
+mod pairwise;
+mod prepare;
+mod scan;
+mod simd;
+#[cfg(test)]
+mod testing;
 
 pub use column::{Categories, Column, Numbers, Unit, Values};
 pub use control::{Control, Progress};
+pub use error::Error;
+pub use hgr::strength;
+pub use measure::Measure;
+pub use pairwise::{Test, independence_test, matrix, measure};
+pub use scan::{Finding, Scan, ScanOptions, scan};

@@ -1,0 +1,47 @@
+//! What can go wrong in a computation.
+
+use crate::Measure;
+
+/// A request that cannot be carried out. An undefined statistic is `None`, not an error.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// No measure has this name.
+    #[error("unknown measure {0:?}; choose from {names}", names = Measure::ALL.map(Measure::name).join(", "))]
+    UnknownMeasure(String),
+    /// Two columns differ in length.
+    #[error(
+        "columns must be equally long, but {first:?} has {expected} rows and {name:?} has {found}"
+    )]
+    LengthMismatch {
+        /// The first column.
+        first: String,
+        /// Its rows.
+        expected: usize,
+        /// The column that differs.
+        name: String,
+        /// Its rows.
+        found: usize,
+    },
+    /// Rows are numbered with 31 bits.
+    #[error("{0} rows are too many; the limit is {max}", max = i32::MAX)]
+    TooManyRows(usize),
+    /// A matrix of this many columns does not fit in memory.
+    #[error(
+        "a matrix of {0} columns does not fit in memory; choose fewer columns, or scan instead"
+    )]
+    MatrixTooLarge(usize),
+    /// An option is out of range.
+    #[error("{option} is {value}, but must be {expected}")]
+    InvalidOption {
+        /// The option's name.
+        option: &'static str,
+        /// What was given.
+        value: String,
+        /// What is allowed.
+        expected: String,
+    },
+    /// [`Progress::cancel`](crate::Progress::cancel) was called.
+    #[error("cancelled")]
+    Cancelled,
+}

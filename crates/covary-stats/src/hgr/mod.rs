@@ -1,0 +1,136 @@
+//! Maximal correlation on a basis: the scan's statistic, its test and its strength.
+//!
+//! Each column gets a few orthonormal functions. The cross-moments `C` of two columns' functions
+//! hold the pair's dependence: `|C|²` over leading blocks tests it, and the top singular value
+//! estimates the Hirschfeld-Gebelein-Rényi maximal correlation.
+
+mod basis;
+mod bins;
+mod cross;
+mod joint;
+mod panels;
+mod spectrum;
+mod strength;
+mod test;
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use basis::Basis;
+pub(crate) use cross::Cross;
+use joint::Joint;
+pub(crate) use panels::Panels;
+
+use crate::engine::{Kernel, Reuse, Side, prepare_pair, with_pair};
+use crate::prepare::Ranked;
+use crate::simd::Isa;
+use crate::{Column, Control, Error};
+
+/// The most bases kept for columns without ties.
+const REMEMBERED_BASES: usize = 256;
+
+/// Returns the strength that a scan ranks this pair by, or `None` where it is undefined.
+///
+/// It lies in `[0, 1]`, is about `|r|` for a Gaussian pair and about 1 for a noiseless curve, and
+/// is marked down when few rows carry the dependence.
+///
+/// # Errors
+/// [`Error::LengthMismatch`] when the columns differ in length.
+pub fn strength(x: &Column, y: &Column, control: &Control) -> Result<Option<f64>, Error> {
+    Column::common_len(&[x, y])?;
+    let (pair, hgr) = (prepare_pair(x, y, control)?, Hgr::new(Isa::best()));
+    let strength = with_pair(&hgr, (&pair[0], None), (&pair[1], None), |x, y| {
+        hgr.cross(x, y, &mut Scratch::default()).map(|(cross, joint)| cross.strength(&joint))
+    });
+    Ok(strength.flatten())
+}
+
+pub(crate) struct Hgr {
+    isa: Isa,
+    /// Columns without ties share a basis, which depends only on their length.
+    untied: Mutex<HashMap<usize, Arc<Basis>>>,
+}
+
+/// A column as bins, with a basis of functions on them.
+pub(crate) struct Binned {
+    bins: Vec<u16>,
+    basis: Arc<Basis>,
+}
+
+#[derive(Default)]
+pub(crate) struct Scratch {
+    cells: Vec<u32>,
+    sums: Vec<[f64; basis::WIDTH]>,
+    moments: Vec<f64>,
+}
+
+impl Hgr {
+    pub fn new(isa: Isa) -> Self {
+        Self { isa, untied: Mutex::default() }
+    }
+
+    /// Returns the pair's cross-moments, or `None` if pooling leaves a column constant.
+    pub fn cross<'a>(
+        &self,
+        x: Side<'a, Self>,
+        y: Side<'a, Self>,
+        scratch: &'a mut Scratch,
+    ) -> Option<(Cross<'a>, Joint<'a>)> {
+        // A fixed orientation: categories come first, and swapping the pair changes nothing.
+        let key = |side: &'a Binned| (!side.basis.is_nominal(), &side.basis.counts);
+        let (x, y) = (x.summary, y.summary);
+        let (x, y) = if key(x) <= key(y) { (x, y) } else { (y, x) };
+        if x.basis.counts.len() < 2 || y.basis.counts.len() < 2 {
+            return None;
+        }
+        let joint = Joint::new(x, y, &mut scratch.cells);
+        let cross = Cross::new(
+            &x.basis,
+            &y.basis,
+            &joint,
+            self.isa,
+            &mut scratch.sums,
+            &mut scratch.moments,
+        );
+        Some((cross, joint))
+    }
+}
+
+impl Kernel for Hgr {
+    type Summary = Binned;
+    type Scratch = Scratch;
+
+    fn summarise(&self, column: &Ranked, _: Reuse) -> Binned {
+        let (bin_of_level, counts) = bins::bin(column);
+        let basis = if column.is_nominal() {
+            Arc::new(Basis::indicators(counts))
+        } else if column.has_ties() {
+            Arc::new(Basis::waves(counts, self.isa))
+        } else {
+            let mut untied = self.untied.lock().unwrap_or_else(PoisonError::into_inner);
+            if untied.len() == REMEMBERED_BASES {
+                untied.clear();
+            }
+            untied
+                .entry(column.len())
+                .or_insert_with(|| Arc::new(Basis::waves(counts, self.isa)))
+                .clone()
+        };
+        Binned { bins: column.by_row(&bin_of_level), basis }
+    }
+
+    fn value(&self, x: Side<Self>, y: Side<Self>, scratch: &mut Scratch) -> Option<f64> {
+        self.cross(x, y, scratch).map(|(cross, _)| cross.maximal_correlation())
+    }
+
+    fn p_value(
+        &self,
+        x: Side<Self>,
+        y: Side<Self>,
+        _: f64,
+        scratch: &mut Scratch,
+        _: &Control,
+    ) -> Result<f64, Error> {
+        Ok(self.cross(x, y, scratch).map_or(1.0, |(cross, _)| cross.ln_p_value().exp()))
+    }
+}

@@ -1,0 +1,47 @@
+//! The test of independence: the most surprising block, corrected for having looked at several.
+
+use super::cross::{Blocks, Cross};
+use crate::null::{Null, two_by_two};
+
+/// Above this weighted p-value nothing is at stake, and coincidences are not worth working out.
+const LN_UNREMARKABLE: f64 = -1.0;
+
+impl Cross<'_> {
+    /// Returns the log of the p-value.
+    ///
+    /// Each block's p-value is divided by its weight, and the smallest is corrected as if the
+    /// blocks were independent. They overlap, so that errs on the safe side.
+    pub fn ln_p_value(&self) -> f64 {
+        let blocks = self.blocks();
+        if let ([r, _], [s, _]) = (&self.x.counts[..], &self.y.counts[..]) {
+            return two_by_two(self.rows() as u32, *r, *s, blocks[0].energy.sqrt());
+        }
+        let null = |index: usize| Null::new(&blocks[index].x.form, &blocks[index].y.form);
+        // The body alone is a lower bound on a block's p-value, and usually settles the winner.
+        let mut bounds = [f64::INFINITY; Blocks::MOST];
+        for (index, block) in blocks.iter().enumerate() {
+            if index == 0 || null(index).stands_out(block.energy) {
+                bounds[index] = null(index).ln_body(block.energy) - block.weight.ln();
+            }
+        }
+        let mut least = f64::INFINITY;
+        while let Some(index) = (0..blocks.len()).min_by(|&a, &b| bounds[a].total_cmp(&bounds[b]))
+            && bounds[index] < least
+        {
+            let mut weighted = std::mem::replace(&mut bounds[index], f64::INFINITY);
+            if weighted < LN_UNREMARKABLE {
+                let coincidences = null(index).ln_coincidences(blocks[index].energy);
+                weighted =
+                    weighted.max((coincidences - blocks[index].weight.ln()).min(LN_UNREMARKABLE));
+            }
+            least = least.min(weighted);
+        }
+        if least > -20.0 {
+            let level = least.exp();
+            let none: f64 =
+                blocks.iter().map(|block| (1.0 - block.weight * level).max(0.0)).product();
+            least = if level < 1e-5 { least } else { (1.0 - none).ln() };
+        }
+        least.max(self.x.ln_least_p).max(self.y.ln_least_p).min(0.0)
+    }
+}

@@ -1,0 +1,180 @@
+//! The fast paths against the definitions, and the invariances that every measure must have.
+
+use rand::seq::SliceRandom;
+
+use crate::simd::Isa;
+use crate::testing::{Marginal, any_pair, assert_close, complete_rows, rng, seeded, take};
+use crate::{Column, Control, Measure, Values, independence_test, matrix, measure};
+
+/// Returns a complete column's numbers, and whether they are only labels.
+fn cells(column: &Column) -> (Vec<f64>, bool) {
+    match &column.values {
+        Values::Numeric(numbers) => (numbers.offsets.to_vec(), false),
+        Values::Categorical(c) => {
+            let rank = |&code: &u32| {
+                c.levels.iter().filter(|&level| *level < c.levels[code as usize]).count() as f64
+            };
+            (c.codes.iter().map(rank).collect(), c.levels.len() > 2)
+        }
+    }
+}
+
+/// Returns the measure as the correlation of two n × n matrices, which is how each is defined.
+fn by_definition(x: &Column, y: &Column, measure: Measure) -> Option<f64> {
+    let (x, y) = complete_rows(x, y);
+    let (a, b) = (pair_matrix(&x, measure)?, pair_matrix(&y, measure)?);
+    let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
+    let ratio = dot(&a, &b) / (dot(&a, &a) * dot(&b, &b)).sqrt();
+    let ratio = if ratio.abs() < 1e-14 { 0.0 } else { ratio };
+    (dot(&a, &a).min(dot(&b, &b)) > 1e-20)
+        .then(|| if measure == Measure::Dcor { ratio.sqrt() } else { ratio })
+}
+
+fn pair_matrix(column: &Column, measure: Measure) -> Option<Vec<f64>> {
+    let (mut values, nominal) = cells(column);
+    let n = values.len();
+    let sign = |difference: f64| f64::from(i8::from(difference > 0.0) - i8::from(difference < 0.0));
+    if measure == Measure::Spearman {
+        values = values.iter().map(|a| values.iter().map(|b| sign(a - b)).sum()).collect();
+    }
+    let differences = values.iter().flat_map(|a| values.iter().map(move |b| a - b));
+    let unbiased = match measure {
+        Measure::Pearson | Measure::Spearman => return (!nominal).then(|| differences.collect()),
+        Measure::Kendall => return (!nominal).then(|| differences.map(sign).collect()),
+        Measure::DcorSqUnbiased if n < 4 => return None,
+        _ => measure == Measure::DcorSqUnbiased,
+    };
+    let distances: Vec<f64> =
+        differences.map(|d| if nominal { sign(d).abs() } else { d.abs() }).collect();
+    let sums: Vec<f64> = distances.chunks(n.max(1)).map(|row| row.iter().sum()).collect();
+    let (size, total) = (n as f64, sums.iter().sum::<f64>());
+    let (rows, pairs) =
+        if unbiased { (size - 2.0, (size - 1.0) * (size - 2.0)) } else { (size, size * size) };
+    let centred = |cell: usize| match (cell / n, cell % n) {
+        (i, j) if unbiased && i == j => 0.0,
+        (i, j) => distances[cell] - (sums[i] + sums[j]) / rows + total / pairs,
+    };
+    Some((0..n * n).map(centred).collect())
+}
+
+/// Checks the single-pair and the all-pairs path on every instruction set.
+fn check_definitions(x: &Column, y: &Column) {
+    let control = Control::default();
+    for name in [
+        Measure::Pearson,
+        Measure::Spearman,
+        Measure::Kendall,
+        Measure::Dcor,
+        Measure::DcorSqUnbiased,
+    ] {
+        let expected = by_definition(x, y, name);
+        for isa in Isa::available() {
+            name.with_method(isa, 0, |method| {
+                assert_close(method.measure(x, y, &control).unwrap(), expected, 1e-10, (name, isa));
+                let entry = method.matrix(&[x, y], &control).unwrap()[2];
+                assert_close(
+                    Some(entry).filter(|v| !v.is_nan()),
+                    expected,
+                    1e-10,
+                    (name, isa, "matrix"),
+                );
+            });
+        }
+    }
+}
+
+proptest::proptest! {
+    #![proptest_config(seeded(300))]
+    #[test]
+    fn short_pairs_equal_the_definitions((x, y) in any_pair(0..40)) {
+        check_definitions(&x, &y);
+    }
+}
+
+proptest::proptest! {
+    #![proptest_config(seeded(30))]
+    #[test]
+    fn longer_pairs_equal_the_definitions((x, y) in any_pair(200..1100)) {
+        check_definitions(&x, &y);
+    }
+}
+
+proptest::proptest! {
+    #![proptest_config(seeded(100))]
+    #[test]
+    fn row_order_gaps_and_instruction_sets_change_nothing((x, y) in any_pair(0..320)) {
+        let (kept_x, kept_y) = complete_rows(&x, &y);
+        let mut rows: Vec<usize> = (0..kept_x.len()).collect();
+        rows.shuffle(&mut rng(0));
+        let (kept_x, kept_y, control) = (take(&kept_x, &rows), take(&kept_y, &rows), Control::default());
+        for name in Measure::ALL {
+            let expected = measure(&x, &y, name, &control).unwrap();
+            for isa in Isa::available() {
+                let found = name.with_method(isa, 0, |method| method.measure(&kept_x, &kept_y, &control));
+                assert_close(found.unwrap(), expected, 1e-9, (name, isa));
+            }
+        }
+    }
+
+    #[test]
+    fn tests_give_the_measure_and_a_probability((x, y) in any_pair(0..30)) {
+        let (control, (kept_x, kept_y)) = (Control::default(), complete_rows(&x, &y));
+        let rows: Vec<usize> = (0..kept_x.len()).rev().collect();
+        for name in Measure::ALL {
+            let test = independence_test(&x, &y, name, &control).unwrap();
+            assert_eq!((test.statistic, test.n), (measure(&x, &y, name, &control).unwrap(), rows.len()));
+            assert_eq!(test.p_value.is_some_and(|p| p > 0.0 && p <= 1.0), test.statistic.is_some(), "{name}");
+            let reversed = independence_test(&take(&kept_x, &rows), &take(&kept_y, &rows), name, &control);
+            assert_close(reversed.unwrap().p_value, test.p_value, 1e-7, name);
+        }
+    }
+}
+
+#[test]
+fn deep_trees_agree_with_shallow_ones() {
+    // Splitting a tie by less than rounding error deepens the tree but leaves the distances.
+    for n in [5_000, 70_000] {
+        let [x, y] = [1, 2].map(|seed| Marginal::Rounded.draw(n, &mut rng(seed)));
+        let y: Vec<f64> = x.iter().zip(y).map(|(x, y)| x.abs() + y).collect();
+        let split = |values: &[f64]| {
+            let noise = Marginal::Normal.draw(n, &mut rng(values[0].to_bits()));
+            Column::numeric(
+                "",
+                values.iter().zip(noise).map(|(v, noise)| v + 1e-8 * noise).collect::<Vec<_>>(),
+            )
+        };
+        let value =
+            |x: &Column, y: &Column, name| measure(x, y, name, &Control::default()).unwrap();
+        let (deep_x, deep_y, x, y) =
+            (split(&x), split(&y), Column::numeric("", x), Column::numeric("", y));
+        assert_close(value(&deep_x, &deep_y, Measure::Dcor), value(&x, &y, Measure::Dcor), 1e-8, n);
+        assert_close(
+            value(&deep_x, &deep_y, Measure::Kendall),
+            value(&x, &y, Measure::Kendall),
+            5e-3,
+            n,
+        );
+    }
+}
+
+#[test]
+fn matrices_of_several_tiles_and_segments_equal_their_pairs() {
+    let control = Control::default();
+    for (rows, width, measures) in [(40, 150, &Measure::ALL[..]), (66_000, 4, &Measure::ALL[..2])] {
+        let column = |index: usize| {
+            let (marginal, mut rng) = (Marginal::ALL[index % 7], rng(index as u64));
+            let gaps = if index % 65 == 2 { 0.3 } else { 0.0 };
+            crate::testing::make_column(marginal, marginal.draw(rows, &mut rng), gaps, &mut rng)
+        };
+        let columns: Vec<Column> = (0..width).map(column).collect();
+        for &name in measures {
+            let all = matrix(&columns, name, &control).unwrap();
+            for cell in (0..all.len()).step_by(if width > 10 { 23 } else { 1 }) {
+                let expected =
+                    measure(&columns[cell / width], &columns[cell % width], name, &control)
+                        .unwrap();
+                assert_close(Some(all[cell]).filter(|v| !v.is_nan()), expected, 1e-9, (name, cell));
+            }
+        }
+    }
+}

@@ -1,0 +1,22 @@
+//! What statistics look like under independence.
+//!
+//! Every p-value here answers to the permutation test: the share of all pairings of the two
+//! columns' values that look at least as dependent as the one observed.
+
+mod correlation;
+mod form;
+mod quadratic;
+mod tails;
+
+pub(crate) use correlation::{coincidence_bound, correlation_p_value};
+pub(crate) use form::{Entry, Form};
+pub(crate) use quadratic::Null;
+pub(crate) use tails::{ln_share_alike, normal_p_value, two_by_two};
+
+use crate::prepare::Ranked;
+
+/// Returns a floor for any p-value: the share of pairings that only swap tied rows, and so leave
+/// every statistic as it is.
+pub(crate) fn least_p_value(x: &Ranked, y: &Ranked) -> f64 {
+    ln_share_alike(x.counts()).max(ln_share_alike(y.counts())).exp()
+}

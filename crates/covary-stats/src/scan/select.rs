@@ -1,0 +1,150 @@
+//! Finding the best pairs without storing a result for every pair.
+//!
+//! Discoveries come first, strongest first; the other pairs follow by p-value. Which pairs are
+//! discoveries is known only when all have been tested, and a strength takes a pass over the rows.
+//! So a screen keeps two bounded lists: the smallest p-values, and the highest upper bounds on
+//! strength. Strengths are then computed down the second list until no bound can beat them.
+
+use super::fdr::{Histogram, QValues};
+use super::shortlist::{Candidate, Shortlist};
+use super::tester::{Assessment, Tester};
+use crate::Error;
+use crate::engine::Pairs;
+
+/// Bounds kept from one screen. In the rare case that they do not settle the ranking, another
+/// screen collects the next ones.
+pub(super) const BOUNDS_KEPT: usize = 1 << 17;
+
+/// A pair that made the cut.
+pub(super) struct Chosen {
+    /// Its place in the order: a discovery's score is its strength, and any other's is -1.
+    pub place: Candidate,
+    pub assessment: Assessment,
+    pub q_value: f64,
+}
+
+pub(super) struct Selector<'a> {
+    pub tester: Tester<'a>,
+    pub pairs: Pairs,
+    pub fdr: f64,
+    pub top: usize,
+    pub bounds_kept: usize,
+}
+
+#[derive(Default)]
+struct Screen {
+    histogram: Histogram,
+    by_p_value: Shortlist,
+    by_bound: Shortlist,
+}
+
+impl Selector<'_> {
+    /// Returns the best pairs in order, and the q-values of all.
+    pub fn select(&self) -> Result<(Vec<Chosen>, QValues), Error> {
+        if self.pairs.count() <= self.top as u64 {
+            return self.assess_all();
+        }
+        let Screen { histogram, by_p_value, by_bound } = self.screen(None)?;
+        let q_values = histogram.q_values(self.fdr);
+        let mut chosen = Vec::new();
+        if q_values.discoveries > self.top as u64 {
+            self.strongest(by_bound, &q_values, &mut chosen)?;
+        } else {
+            let mut smallest = by_p_value.into_sorted(|_| true);
+            smallest.truncate(self.top);
+            self.admit(&smallest, &q_values, &mut chosen)?;
+        }
+        Ok((chosen, q_values))
+    }
+
+    fn assess_all(&self) -> Result<(Vec<Chosen>, QValues), Error> {
+        let pairs = self.pairs.list();
+        let assessments = self.tester.assess(pairs.len(), |index| pairs[index])?;
+        let mut histogram = Histogram::default();
+        assessments.iter().flatten().for_each(|assessment| histogram.add(assessment.ln_p));
+        let q_values = histogram.q_values(self.fdr);
+        let tested = pairs
+            .into_iter()
+            .zip(assessments)
+            .filter_map(|(pair, assessment)| Some((pair, assessment?)));
+        let mut chosen: Vec<Chosen> =
+            tested.map(|(pair, a)| self.place(pair, a, q_values.get(a.ln_p))).collect();
+        chosen.sort_unstable_by(|a, b| a.place.order(&b.place));
+        Ok((chosen, q_values))
+    }
+
+    /// Tests every pair, and lists the bounds from `resume` down.
+    fn screen(&self, resume: Option<Candidate>) -> Result<Screen, Error> {
+        let (ln_fdr, capacity) = (self.fdr.ln(), self.bounds_kept.max(self.top));
+        let screens = self.tester.screen(self.pairs, |screen: &mut Screen, x, y, cross| {
+            // Rounded up by more than single precision can be off, so no q-value is too small.
+            let ln_p = (cross.ln_p_value() * (1.0 - 4e-6) + 1e-4).min(0.0);
+            screen.histogram.add(ln_p);
+            screen.by_p_value.offer(Candidate { score: 0.0, ln_p, x, y }, self.top);
+            if ln_p <= ln_fdr {
+                let of_no_use = screen.by_bound.cut_off.map_or(0.0, |cut_off| cut_off.score);
+                let candidate = Candidate { score: cross.strength_bound(of_no_use), ln_p, x, y };
+                if resume.is_none_or(|resume| candidate.order(&resume).is_ge()) {
+                    screen.by_bound.offer(candidate, capacity);
+                }
+            }
+        })?;
+        Ok(screens.into_iter().fold(Screen::default(), |mut all, screen| {
+            all.histogram.merge(&screen.histogram);
+            all.by_p_value.merge(screen.by_p_value);
+            all.by_bound.merge(screen.by_bound);
+            all
+        }))
+    }
+
+    fn strongest(
+        &self,
+        mut bounds: Shortlist,
+        q_values: &QValues,
+        chosen: &mut Vec<Chosen>,
+    ) -> Result<(), Error> {
+        let can_enter = |chosen: &[Chosen], bound: &Candidate| {
+            chosen.len() < self.top
+                || chosen.last().is_some_and(|last| bound.score >= last.place.score)
+        };
+        loop {
+            let cut_off = bounds.cut_off;
+            let discoveries =
+                bounds.into_sorted(|candidate| q_values.get(candidate.ln_p) <= self.fdr);
+            for batch in discoveries.chunks(self.top.max(64)) {
+                let hopeful = batch.partition_point(|bound| can_enter(chosen, bound));
+                self.admit(&batch[..hopeful], q_values, chosen)?;
+                if hopeful < batch.len() {
+                    return Ok(());
+                }
+            }
+            if !cut_off.is_some_and(|bound| can_enter(chosen, &bound)) {
+                return Ok(());
+            }
+            bounds = self.screen(cut_off)?.by_bound;
+        }
+    }
+
+    /// Tests screened candidates in full, and keeps the best of them and those already chosen.
+    fn admit(
+        &self,
+        candidates: &[Candidate],
+        q_values: &QValues,
+        chosen: &mut Vec<Chosen>,
+    ) -> Result<(), Error> {
+        let assessments = self
+            .tester
+            .assess(candidates.len(), |index| (candidates[index].x, candidates[index].y))?;
+        chosen.extend(candidates.iter().zip(assessments).filter_map(|(candidate, assessment)| {
+            Some(self.place((candidate.x, candidate.y), assessment?, q_values.get(candidate.ln_p)))
+        }));
+        chosen.sort_by(|a, b| a.place.order(&b.place));
+        chosen.truncate(self.top);
+        Ok(())
+    }
+
+    fn place(&self, (x, y): (usize, usize), assessment: Assessment, q_value: f64) -> Chosen {
+        let score = if q_value <= self.fdr { assessment.strength } else { -1.0 };
+        Chosen { place: Candidate { score, ln_p: assessment.ln_p, x, y }, assessment, q_value }
+    }
+}

@@ -1,0 +1,106 @@
+//! Run-time choice of instruction set.
+//!
+//! Kernels are plain Rust over fixed-size arrays, compiled once for each instruction set. They use
+//! no fused multiply-add and fix their order of summation, so every set gives the same bits.
+
+#[cfg(target_arch = "x86_64")]
+use pulp::x86::{V3, V4};
+
+#[cfg(target_arch = "x86_64")]
+pulp::simd_type!({
+    /// AVX-512 with a vector population count (Ice Lake, Zen 4 and later).
+    pub(crate) struct Popcount512 {
+        avx512f: f!("avx512f"),
+        avx512bw: f!("avx512bw"),
+        avx512dq: f!("avx512dq"),
+        avx512vl: f!("avx512vl"),
+        avx512vpopcntdq: f!("avx512vpopcntdq"),
+        bmi1: f!("bmi1"),
+        bmi2: f!("bmi2"),
+        lzcnt: f!("lzcnt"),
+        popcnt: f!("popcnt"),
+    }
+});
+
+/// An instruction set that this processor is known to have.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Isa {
+    /// The build's baseline: SSE2 on x86-64, Neon on Arm.
+    Portable,
+    #[cfg(target_arch = "x86_64")]
+    Avx2(V3),
+    #[cfg(target_arch = "x86_64")]
+    Avx512(V4),
+    #[cfg(target_arch = "x86_64")]
+    Avx512Popcount(Popcount512),
+}
+
+impl Isa {
+    /// Lists the usable instruction sets, fastest first.
+    pub fn available() -> impl Iterator<Item = Self> {
+        let sets = [
+            #[cfg(target_arch = "x86_64")]
+            Popcount512::try_new().map(Self::Avx512Popcount),
+            #[cfg(target_arch = "x86_64")]
+            V4::try_new().map(Self::Avx512),
+            #[cfg(target_arch = "x86_64")]
+            V3::try_new().map(Self::Avx2),
+            Some(Self::Portable),
+        ];
+        sets.into_iter().flatten()
+    }
+
+    /// Returns the fastest usable instruction set.
+    pub fn best() -> Self {
+        Self::available().next().unwrap_or(Self::Portable)
+    }
+
+    /// Runs `kernel` with this set's instructions. They reach only inlined code, so the closure
+    /// and what it calls in its loops must be `#[inline(always)]`.
+    #[inline(always)]
+    pub fn run<T>(self, kernel: impl FnOnce() -> T) -> T {
+        match self {
+            Self::Portable => kernel(),
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2(simd) => simd.vectorize(kernel),
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512(simd) => simd.vectorize(kernel),
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512Popcount(simd) => simd.vectorize(kernel),
+        }
+    }
+}
+
+/// Independent partial sums that a reduction keeps, to fill the vector units.
+const LANES: usize = 16;
+
+/// Sums `terms(x[i], y[i])` over two equally long slices, `N` sums at a time.
+#[inline(always)]
+pub(crate) fn sum_terms<A: Copy, B: Copy, const N: usize>(
+    x: &[A],
+    y: &[B],
+    terms: impl Fn(A, B) -> [f64; N],
+) -> [f64; N] {
+    let mut lanes = [[0.0; LANES]; N];
+    let ((x_chunks, x_rest), (y_chunks, y_rest)) = (x.as_chunks::<LANES>(), y.as_chunks::<LANES>());
+    for (x, y) in x_chunks.iter().zip(y_chunks) {
+        for lane in 0..LANES {
+            let terms = terms(x[lane], y[lane]);
+            for sum in 0..N {
+                lanes[sum][lane] += terms[sum];
+            }
+        }
+    }
+    // Keeps the compiler from vectorising across the sums, to suit the code below.
+    let lanes = std::hint::black_box(lanes);
+    let mut sums = [0.0; N];
+    for (sum, lanes) in sums.iter_mut().zip(&lanes) {
+        *sum = lanes.iter().sum();
+    }
+    for (&x, &y) in x_rest.iter().zip(y_rest) {
+        for (sum, term) in sums.iter_mut().zip(terms(x, y)) {
+            *sum += term;
+        }
+    }
+    sums
+}
