@@ -6,8 +6,9 @@ use arrow_array::cast::AsArray;
 use arrow_array::types::*;
 use arrow_array::{Array, RecordBatch};
 use arrow_schema::{DataType, Schema, TimeUnit};
-use covary_stats::{Categories, Numbers, Unit};
+use covary_stats::{Categories, Control, Numbers, Unit};
 
+use crate::infer::category;
 use crate::{Cells, Error, Labels, ReadOptions, Table};
 
 impl<'a> Table<'a> {
@@ -22,10 +23,11 @@ impl<'a> Table<'a> {
         schema: &Schema,
         batches: &'a [RecordBatch],
         options: &ReadOptions,
+        control: &Control,
     ) -> Result<Self, Error> {
         let columns = schema.fields().iter().enumerate();
         let cells = columns.map(|(at, field)| (field.name().clone(), column(batches, at)));
-        Self::from_cells(cells, options)
+        Self::from_cells(cells, options, control)
     }
 }
 
@@ -163,7 +165,7 @@ fn bytes<'a>(cells: impl Iterator<Item = Option<&'a [u8]>>) -> Cells<'static> {
     text(cells.map(|cell| cell.map(label)))
 }
 
-/// A dictionary of text declares levels. One of numbers is only a way to store them.
+/// A dictionary is how Arrow declares levels, even when they are numbers.
 fn dictionary(chunks: &[&dyn Array], rows: usize) -> Cells<'static> {
     let chunks: Vec<_> = chunks.iter().map(|chunk| chunk.as_any_dictionary()).collect();
     let mut dictionaries: Vec<&dyn Array> = Vec::new();
@@ -178,19 +180,12 @@ fn dictionary(chunks: &[&dyn Array], rows: usize) -> Cells<'static> {
         let entry = |(row, key)| chunk.keys().is_valid(row).then_some(start + key);
         entries.extend(keys.into_iter().enumerate().map(entry));
     }
-    fn look_up<T: Copy>(entries: &[Option<usize>], values: &[T], gap: T) -> Vec<T> {
-        entries.iter().map(|entry| *entry.and_then(|at| values.get(at)).unwrap_or(&gap)).collect()
-    }
-    match Cells::from_arrow(&dictionaries) {
-        Cells::Numbers(Numbers { offsets, origin, unit }) => {
-            let offsets = look_up(&entries, &offsets, f64::NAN).into();
-            Cells::Numbers(Numbers { offsets, origin, unit })
-        }
-        Cells::Text(Categories { codes, levels })
-        | Cells::Categories(Categories { codes, levels }) => {
-            let codes = look_up(&entries, &codes, Categories::GAP);
-            Cells::Categories(Categories { codes, levels })
-        }
-        Cells::Unsupported { kind, .. } => Cells::Unsupported { rows, kind },
-    }
+    let Categories { codes, levels } = match Cells::from_arrow(&dictionaries) {
+        Cells::Numbers(numbers) => category::from_numbers(&numbers),
+        Cells::Text(labels) | Cells::Categories(labels) => labels,
+        Cells::Unsupported { kind, .. } => return Cells::Unsupported { rows, kind },
+    };
+    let code =
+        |entry: Option<usize>| *entry.and_then(|at| codes.get(at)).unwrap_or(&Categories::GAP);
+    Cells::Categories(Categories { codes: entries.into_iter().map(code).collect(), levels })
 }

@@ -57,7 +57,7 @@ impl Table<'static> {
 pub(crate) struct Source<'a> {
     origin: Origin<'a>,
     gzipped: bool,
-    pub progress: &'a Progress,
+    pub control: &'a Control,
 }
 
 enum Origin<'a> {
@@ -72,8 +72,8 @@ impl Source<'_> {
             Origin::File(path, size) => (Box::new(File::open(path)?), *size),
             Origin::Memory(data) => (Box::new(&data[..]), data.len() as u64),
         };
-        self.progress.begin(size);
-        let counted = Counted { inner, progress: self.progress };
+        self.control.progress.begin(size);
+        let counted = Counted { inner, progress: &self.control.progress };
         Ok(if self.gzipped { Box::new(MultiGzDecoder::new(counted)) } else { Box::new(counted) })
     }
 
@@ -112,7 +112,7 @@ fn read(
     options: &ReadOptions,
     control: &Control,
 ) -> Result<Table<'static>, Error> {
-    let mut source = Source { origin, gzipped: false, progress: &control.progress };
+    let mut source = Source { origin, gzipped: false, control };
     source.gzipped = source.head()?.starts_with(b"\x1f\x8b");
     let decode = || {
         let head = source.head()?;
@@ -122,7 +122,7 @@ fn read(
         match head[..] {
             // A Parquet page header follows; a letter there would be a heading such as PAR1_level.
             [b'P', b'A', b'R', b'1', 0x15, ..] => {
-                columnar::read_parquet(source.whole()?, options, source.progress)
+                columnar::read_parquet(source.whole()?, options, &control.progress)
             }
             [b'A', b'R', b'R', b'O', b'W', b'1', 0, ..] | [0xff, 0xff, 0xff, 0xff, ..] => {
                 columnar::read_ipc(source.whole()?, options)
@@ -130,7 +130,7 @@ fn read(
             _ => delimited::read(&source, options),
         }
     };
-    decode().map_err(|error| match error {
+    control.install(decode).map_err(|error| match error {
         Error::Io(error) if source.gzipped && error.raw_os_error().is_none() => {
             Error::damaged("gzip", error)
         }

@@ -2,13 +2,13 @@
 
 use std::fmt;
 
-use covary_stats::{Categories, Column, Numbers, Values};
+use covary_stats::{Categories, Column, Control, Numbers, Values};
 use rayon::prelude::*;
 
 use crate::infer::{self, Conventions};
 use crate::names::{self, Wanted};
 use crate::text::{count_of, quoted};
-use crate::{Error, ReadOptions};
+use crate::{ColumnType, Error, ReadOptions};
 
 /// Columns of equal length, each with its own name.
 ///
@@ -89,13 +89,14 @@ impl<'a> Table<'a> {
     pub fn from_cells(
         columns: impl IntoIterator<Item = (String, Cells<'a>)>,
         options: &ReadOptions,
+        control: &Control,
     ) -> Result<Self, Error> {
         let (names, mut cells): (Vec<_>, Vec<_>) =
             columns.into_iter().map(|(name, cells)| (name, Some(cells))).unzip();
         let chosen = names::choose(names, options)?
             .into_iter()
             .filter_map(|wanted| cells[wanted.index].take().map(|cells| (wanted, cells)));
-        Self::from_fields(interpret(chosen.collect(), Conventions::from(options)))
+        Self::from_fields(interpret(chosen.collect(), Conventions::from(options), control))
     }
 
     /// Makes a table from columns whose types are settled.
@@ -104,7 +105,7 @@ impl<'a> Table<'a> {
     /// As for [`Table::from_cells`].
     pub fn from_columns(columns: impl IntoIterator<Item = Column<'a>>) -> Result<Self, Error> {
         let cells = columns.into_iter().map(|column| (column.name, column.values.into()));
-        Self::from_cells(cells, &ReadOptions::default())
+        Self::from_cells(cells, &ReadOptions::default(), &Control::default())
     }
 
     /// Returns the columns, in order.
@@ -144,8 +145,12 @@ impl<'a> Table<'a> {
 
 impl<'a> Field<'a> {
     /// Reads one column on its own, on the calling thread.
-    pub fn from_cells(name: impl Into<String>, cells: Cells<'a>) -> Self {
-        let wanted = Wanted { index: 0, name: name.into(), original: None, declared: None };
+    pub fn from_cells(
+        name: impl Into<String>,
+        cells: Cells<'a>,
+        declared: Option<ColumnType>,
+    ) -> Self {
+        let wanted = Wanted { index: 0, name: name.into(), original: None, declared };
         Self::new(wanted, cells, Conventions::default())
     }
 
@@ -246,10 +251,14 @@ impl fmt::Display for Remark {
 }
 
 /// Settles each column's type. Only text is worth waking other threads for.
-pub(crate) fn interpret(chosen: Vec<(Wanted, Cells<'_>)>, given: Conventions) -> Vec<Field<'_>> {
+pub(crate) fn interpret<'a>(
+    chosen: Vec<(Wanted, Cells<'a>)>,
+    given: Conventions,
+    control: &Control,
+) -> Vec<Field<'a>> {
     let field = |(wanted, cells)| Field::new(wanted, cells, given);
     if chosen.iter().any(|(_, cells)| matches!(cells, Cells::Text(_))) {
-        chosen.into_par_iter().map(field).collect()
+        control.install(|| chosen.into_par_iter().map(field).collect())
     } else {
         chosen.into_iter().map(field).collect()
     }

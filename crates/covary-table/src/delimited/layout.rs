@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::io::Read;
 
+use memchr::memchr2_iter;
+
 use super::block::Plain;
 use super::record::{self, Fault, count_lines, skip_blank_lines};
 use super::split::whole_records;
@@ -13,8 +15,9 @@ use crate::{Decimal, Error, ReadOptions};
 /// The head is at least this long, and longer if that is too few rows.
 const HEAD_BYTES: usize = 1 << 16;
 const HEAD_LINES: usize = 8;
-/// The sniffer tries dozens of dialects on each byte, so it gets only the first few.
+/// The sniffer tries dozens of dialects on each byte, so it gets only the first whole lines.
 const SNIFF_BYTES: usize = 1 << 13;
+const SNIFF_LINES: usize = 3;
 
 pub(super) struct Layout {
     pub delimiter: u8,
@@ -37,6 +40,12 @@ struct Record<'a> {
     fields: Vec<Cow<'a, str>>,
 }
 
+impl Record<'_> {
+    fn filled(&self) -> usize {
+        self.fields.iter().filter(|field| !field.is_empty()).count()
+    }
+}
+
 impl Layout {
     pub fn of(text: impl Read, options: &ReadOptions) -> Result<Self, Error> {
         let (head, delimiter) = read_head(text, options)?;
@@ -50,9 +59,10 @@ impl Layout {
         }
 
         let mut remarks = Vec::new();
-        if let Some(title) = above.first().filter(|title| !title.fields[0].starts_with("sep=")) {
+        let mut titles = above.iter().flat_map(|record| &record.fields);
+        if let Some(title) = titles.find(|text| !text.is_empty() && !text.starts_with("sep=")) {
             let rows = count_of(above.len() as u64, "row");
-            remarks.push(format!("left out {rows} above the table: {}", quoted(&title.fields[0])));
+            remarks.push(format!("left out {rows} above the table: {}", quoted(title)));
         }
         let header = options.header.unwrap_or_else(|| has_header(records, &mut remarks));
         let body = &records[usize::from(header)..];
@@ -93,12 +103,12 @@ fn read_head(mut text: impl Read, options: &ReadOptions) -> Result<(Vec<u8>, u8)
     loop {
         let more = HEAD_BYTES.max(head.len());
         let finished = text.by_ref().take(more as u64).read_to_end(&mut head)? < more;
-        let delimiter = *known.get_or_insert_with(|| sniff(&head));
-        if finished {
-            return Ok((head, delimiter));
+        if !finished && count_lines(&head) < HEAD_LINES {
+            continue;
         }
-        let whole = whole_records(&head, delimiter);
-        if let Some(end) = whole.filter(|&end| count_lines(&head[..end]) >= HEAD_LINES) {
+        let delimiter = *known.get_or_insert_with(|| sniff(&head));
+        let whole = if finished { Some(head.len()) } else { whole_records(&head, delimiter) };
+        if let Some(end) = whole.filter(|&end| finished || count_lines(&head[..end]) > 2) {
             head.truncate(end);
             return Ok((head, delimiter));
         }
@@ -106,8 +116,10 @@ fn read_head(mut text: impl Read, options: &ReadOptions) -> Result<(Vec<u8>, u8)
 }
 
 fn sniff(head: &[u8]) -> u8 {
-    let sample = &head[..head.len().min(SNIFF_BYTES)];
-    let sniffed = csv_nose::Sniffer::new().sniff_bytes(sample);
+    let line_ends = memchr2_iter(b'\n', b'\r', head).filter(|&at| head.get(at + 1) != Some(&b'\n'));
+    let end = line_ends.skip(SNIFF_LINES - 1).find(|&at| at >= SNIFF_BYTES);
+    let sniffed =
+        csv_nose::Sniffer::new().sniff_bytes(&head[..end.map_or(head.len(), |at| at + 1)]);
     sniffed.map(|found| found.dialect.delimiter).ok().filter(u8::is_ascii).unwrap_or(b',')
 }
 
@@ -123,17 +135,29 @@ fn records(head: &str, delimiter: u8) -> Result<Vec<Record<'_>>, Fault> {
 
 /// Counts the titles, comments and empty rows that come before the header.
 fn rows_above_table(records: &[Record<'_>]) -> usize {
-    let filled = |record: &Record<'_>| record.fields.iter().filter(|f| !f.is_empty()).count();
     let width = records.last().map_or(0, |record| record.fields.len());
-    let above = records.iter().enumerate().take_while(|&(at, record)| {
+    let above = (0..records.len()).take_while(|&at| {
+        let record = &records[at];
         let comment = record.fields[0].starts_with('#') && record.fields.len() != width;
-        // One cell over a row of several names. Over a row of numbers, it is the header itself.
-        let next = records[at..].iter().find(|later| filled(later) > 1);
-        let over_names = next.is_some_and(|next| !next.fields.iter().all(|f| is_number(f)));
-        let title = filled(record) == 1 && !record.fields[0].is_empty() && over_names;
-        comment || title || filled(record) == 0
+        comment || record.filled() == 0 || is_title(record, &records[at + 1..])
     });
     above.count()
+}
+
+/// Whether `record` is a title or a row of group names: a few cells over a full row of names.
+fn is_title(record: &Record<'_>, below: &[Record<'_>]) -> bool {
+    let Some(names) = below.iter().find(|later| later.filled() > 1) else { return false };
+    let text = &record.fields[0];
+    if record.fields.len() == 1 {
+        // A line with one of these is a header, and the delimiter in use is the wrong one.
+        let undivided = text.contains(['\t', '|', ';']) && !text.starts_with("sep=");
+        return !undivided && !names.fields.iter().all(|field| is_number(field));
+    }
+    let numbers = |record: &Record<'_>| record.fields.iter().filter(|f| is_number(f)).count();
+    let data = below.iter().find(|later| later.start > names.start);
+    let over_data = numbers(names) == 0 && data.is_some_and(|data| numbers(data) > 0);
+    let set_apart = below[0].filled() == 0;
+    record.filled() * 2 <= names.filled() && (over_data || set_apart)
 }
 
 /// Decides whether the first row is names. It is, unless it has numbers wherever the second does.

@@ -64,8 +64,12 @@ pub(crate) fn read(source: &Source<'_>, options: &ReadOptions) -> Result<Table<'
         let text = sink.labels.map(|labels| Cells::Text(labels.finish()));
         chosen.push((column, text.unwrap_or(sink.numbers.into())));
     }
-    let conventions = Conventions { likely_decimal: layout.decimal, ..options.into() };
-    let mut fields = interpret(chosen, conventions);
+    let conventions = Conventions {
+        likely_decimal: layout.decimal,
+        points_in_doubt: layout.decimal.is_none(),
+        ..options.into()
+    };
+    let mut fields = interpret(chosen, conventions, source.control);
     fields.iter_mut().zip(gaps).for_each(|(field, gaps)| field.remarks.extend(gaps));
     layout.remarks.extend(totals::remove(&mut fields));
     let mut table = Table::from_fields(fields)?;
@@ -106,7 +110,7 @@ fn read_columns(
     let mut line = layout.body_line;
     fill(&mut current)?;
     while !current[0].text.is_empty() {
-        if source.progress.is_cancelled() {
+        if source.control.progress.is_cancelled() {
             return Err(Error::Cancelled);
         }
         let (filled, parsed) = rayon::join(

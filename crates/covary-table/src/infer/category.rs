@@ -44,7 +44,7 @@ pub(super) fn truth_values(labels: &[String]) -> Option<Vec<Option<Number>>> {
 }
 
 /// Makes each distinct number a level.
-pub(super) fn from_numbers(numbers: &Numbers<'_>) -> Categories {
+pub(crate) fn from_numbers(numbers: &Numbers<'_>) -> Categories {
     let label = |offset: f64| {
         let whole = numbers.origin.saturating_add(offset as i128);
         let time = i64::try_from(whole).ok().filter(|_| numbers.unit == Unit::Timestamp);

@@ -2,7 +2,7 @@
 //!
 //! Text arrives as distinct labels with a code per row, so each label is parsed once.
 
-mod category;
+pub(crate) mod category;
 mod date;
 pub(crate) mod gap;
 pub(crate) mod number;
@@ -23,12 +23,14 @@ pub(crate) struct Conventions {
     pub decimal: Option<Decimal>,
     /// The mark that the rest of the file suggests, for a column that could have either.
     pub likely_decimal: Option<Decimal>,
+    /// Whether a point may group thousands, as in a file of semicolons with no fraction to go by.
+    pub points_in_doubt: bool,
     pub dates: Option<DateOrder>,
 }
 
 impl From<&ReadOptions> for Conventions {
     fn from(options: &ReadOptions) -> Self {
-        Self { decimal: options.decimal, likely_decimal: None, dates: options.dates }
+        Self { decimal: options.decimal, dates: options.dates, ..Self::default() }
     }
 }
 

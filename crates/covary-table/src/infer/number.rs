@@ -90,7 +90,7 @@ pub(super) fn read(labels: &[String], sample: &[&str], given: Conventions) -> Op
     let marked = |label: &str| label.contains(['.', ',']);
     let doubt = read()
         .find(|(label, _)| marked(label))
-        .filter(|_| settled.is_none())
+        .filter(|(label, _)| settled.is_none() && (label.contains(',') || given.points_in_doubt))
         .filter(|_| read().any(|(label, value)| !marked(label) && value.real() != 0.0))
         .map(|(label, _)| {
             let label = quoted(label);

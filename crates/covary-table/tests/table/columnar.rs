@@ -101,7 +101,13 @@ fn every_type_reads_the_same_in_every_format() {
 #[test]
 fn batches_in_memory_lend_their_floats() {
     let batches = [batch()];
-    let table = Table::from_batches(&batches[0].schema(), &batches, &Default::default()).unwrap();
+    let table = Table::from_batches(
+        &batches[0].schema(),
+        &batches,
+        &Default::default(),
+        &Default::default(),
+    )
+    .unwrap();
     assert_eq!(dump(&table), EXPECTED);
     let Values::Numeric(real) = &table.fields()[0].column.values else { panic!() };
     assert!(matches!(real.offsets, Cow::Borrowed(_)));

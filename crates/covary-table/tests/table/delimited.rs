@@ -34,6 +34,7 @@ fn a_file_reads_the_same_however_it_was_saved() {
         CLEAN.trim_end().to_owned(),
         format!("\u{feff}{CLEAN}"),
         format!("Survey,,\n,,\n{CLEAN}"),
+        format!(",Sizes,\n{CLEAN}"),
         format!("# made today\n# by a program\n{CLEAN}"),
         format!("{CLEAN}Total,8900,35.95\n"),
         format!("sep=;\n{european}"),
@@ -97,6 +98,14 @@ fn a_late_odd_cell_reads_like_an_early_one() {
     assert_eq!(remarks(count), "4 cells read as missing ('X412', 'n/a')");
     assert!(show(version).starts_with("<1.1> <1.10> <1.1>"));
     assert!(show(big).ends_with("199999 9007199254740993 _ _ _"));
+}
+
+#[test]
+fn a_header_longer_than_the_sniffer_s_sample_does_not_mislead_it() {
+    let header: Vec<String> =
+        (0..400).map(|at| format!("deaths {at} (per 1 000; both sexes)")).collect();
+    let row = ["1.5"; 400].join(",") + "\n";
+    assert_eq!(read(header.join(",") + "\n" + &row.repeat(20)).fields().len(), 400);
 }
 
 #[test]

@@ -5,7 +5,11 @@ use crate::{read, read_with, remarks, show};
 fn column_with(cells: &str, options: &ReadOptions) -> Field<'static> {
     let mut labels = Labels::default();
     cells.split('|').for_each(|cell| labels.push(Some(cell)));
-    let table = Table::from_cells([("a".to_owned(), Cells::Text(labels.finish()))], options);
+    let table = Table::from_cells(
+        [("a".to_owned(), Cells::Text(labels.finish()))],
+        options,
+        &Default::default(),
+    );
     table.unwrap().fields()[0].clone()
 }
 
@@ -37,6 +41,7 @@ fn text_reads_the_same_from_memory_and_from_a_file() {
         ("TRUE|false|True|", "<true> <false> <true> _", ""),
         ("1,5|2|1.000,25", "1.5 2 1000.25", "read as numbers: '1.000,25' is 1000.25"),
         ("$5|($1.5)|0", "5 -1.5 0", "read as numbers, in '$'"),
+        ("1.234|950", "1.234 950", ""),
         ("5%|12.5%", "0.05 0.125", "read as numbers, in '%'"),
         ("39.1 mm|40 mm", "39.1 40", "read as numbers, in 'mm'"),
         ("1st|2nd|3rd", "<1st> <2nd> <3rd>", ""),
@@ -82,7 +87,7 @@ fn a_declared_type_wins() {
     assert_eq!(show(&read_with("a,b\n01,1\n1,2\n", &categorical).unwrap().fields()[0]), "<01> <1>");
     let numbers = [("a".to_owned(), vec![0.0, -0.0, 2.5, f64::NAN].into())];
     assert_eq!(
-        show(&Table::from_cells(numbers, &categorical).unwrap().fields()[0]),
+        show(&Table::from_cells(numbers, &categorical, &Default::default()).unwrap().fields()[0]),
         "<0> <0> <2.5> _"
     );
 }

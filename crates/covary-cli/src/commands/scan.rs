@@ -1,0 +1,114 @@
+//! `covary scan`.
+
+use covary::{Entries, Measure, ReadOptions, Scan, ScanOptions};
+
+use super::with_measures;
+use crate::Failure;
+use crate::grid::Grid;
+use crate::input::{ColumnArgs, InputArgs};
+use crate::output::{OutputArgs, names_per_note, tell};
+use crate::work::WorkArgs;
+
+/// The columns that give way first on a narrow terminal.
+const SPARE: [&str; 3] = ["shape_confidence", "p_value", "spearman"];
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Tests only the pairs that hold this column
+    #[arg(long, value_name = "COL")]
+    target: Option<String>,
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    #[arg(help = with_measures("The measures to show [default: pearson,spearman,dcor]"))]
+    measures: Vec<Measure>,
+    /// How many pairs to list [default: 1000, or one screen on a terminal]
+    #[arg(long, value_name = "N|all", value_parser = top)]
+    top: Option<usize>,
+    /// The false discovery rate at which a pair counts as found
+    #[arg(long, value_name = "RATE", default_value_t = ScanOptions::default().fdr, value_parser = rate)]
+    fdr: f64,
+    #[command(flatten)]
+    output: OutputArgs,
+    #[command(flatten)]
+    columns: ColumnArgs,
+    #[command(flatten)]
+    input: InputArgs,
+    #[command(flatten)]
+    work: WorkArgs,
+}
+
+pub fn run(args: &Args) -> Result<(), Failure> {
+    let output = args.output.open(&args.input.file)?;
+    let required = args.target.iter().cloned().collect();
+    let table = args.input.read(ReadOptions { required, ..args.columns.choice() }, &args.work)?;
+
+    let one_screen = output.screen().filter(|_| args.top.is_none());
+    let mut options =
+        ScanOptions { target: args.target.clone(), fdr: args.fdr, ..Default::default() };
+    let top = args.top.or(one_screen.map(|screen| screen.rows_beside(&[]))).or(options.top);
+    options.top = top.filter(|&top| top != usize::MAX);
+    if !args.measures.is_empty() {
+        options.measures.clone_from(&args.measures);
+    }
+    let mut found = args.work.run("Scanning", |control| covary::scan(&table, &options, control))?;
+    if let Some(screen) = one_screen {
+        found.findings.truncate(screen.rows_beside(&found.summary(names_per_note())) - 1);
+    }
+
+    let mut hidden = Vec::new();
+    output.write(|| found.sheet(), || for_people(&found, output.width(), args, &mut hidden))?;
+    let mut summary = found.summary(names_per_note());
+    if found.tested > found.findings.len() as u64 && args.top.is_none() {
+        summary[0] += " (see --top)";
+    }
+    // The default measures may go without a word, but not those asked for.
+    hidden.retain(|heading| args.measures.iter().any(|measure| measure.name() == heading));
+    if !hidden.is_empty() {
+        summary.push(format!("No room for {}; use -o or a wider window", hidden.join(", ")));
+    }
+    tell(summary);
+    Ok(())
+}
+
+fn for_people(found: &Scan, width: Option<usize>, args: &Args, hidden: &mut Vec<String>) -> String {
+    let mut grid = Grid::default();
+    for (heading, entries) in found.sheet().columns() {
+        let is_measure = found.measures.iter().any(|measure| measure.name() == heading);
+        if is_measure || found.findings.is_empty() || !is_blank(entries) {
+            grid.push(heading, entries, usize::MAX);
+        }
+    }
+    if let Some(width) = width {
+        let asked_for = |heading: &&str| args.measures.iter().any(|m| m.name() == *heading);
+        let spare: Vec<&str> = SPARE.into_iter().filter(|heading| !asked_for(heading)).collect();
+        *hidden = grid.fit(width, &spare);
+    }
+    let mut lines = grid.lines();
+    let last_found = found.findings.iter().rposition(|finding| finding.q_value <= found.fdr);
+    let rule = last_found.map_or(1, |row| row + 2);
+    if rule < lines.len() {
+        lines.insert(rule, format!("-- below: could be chance (q > {}) --\n", found.fdr));
+    }
+    lines.concat()
+}
+
+fn is_blank(entries: &Entries) -> bool {
+    match entries {
+        Entries::Text(text) => text.codes.iter().all(|&code| code as usize >= text.levels.len()),
+        Entries::Numbers(numbers) => numbers.iter().all(|number| number.is_nan()),
+        Entries::Counts(_) => false,
+    }
+}
+
+fn top(text: &str) -> Result<usize, &'static str> {
+    match text {
+        "all" => Ok(usize::MAX),
+        _ => text.parse().map_err(|_| "expected a number of pairs, or all"),
+    }
+}
+
+fn rate(text: &str) -> Result<f64, &'static str> {
+    text.parse()
+        .ok()
+        .filter(|rate| *rate > 0.0 && *rate < 1.0)
+        .ok_or("expected a rate between 0 and 1")
+}

@@ -1,0 +1,109 @@
+//! The table to read, and how.
+
+use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
+
+use covary::{ColumnType, DateOrder, Decimal, Delimiter, ReadOptions, Table, TableError};
+
+use crate::Failure;
+use crate::work::WorkArgs;
+
+#[derive(clap::Args)]
+pub struct InputArgs {
+    /// A CSV, TSV, Parquet or Arrow file, gzipped or not; - is standard input
+    #[arg(help_heading = None)]
+    pub file: PathBuf,
+    #[command(flatten)]
+    reading: ReadingArgs,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Reading")]
+struct ReadingArgs {
+    /// Reads a column as numeric or categorical, and keeps it even if it looks like an identifier
+    #[arg(long = "type", value_name = "COL=TYPE", value_parser = types)]
+    types: Vec<Types>,
+    /// The character between fields, or tab or space [default: detected]
+    #[arg(long, value_name = "CHAR")]
+    delimiter: Option<Delimiter>,
+    /// The decimal mark: point or comma [default: detected]
+    #[arg(long, value_name = "MARK")]
+    decimal: Option<Decimal>,
+    /// How to read 01/02/2024: day-first or month-first [default: detected]
+    #[arg(long, value_name = "ORDER")]
+    dates: Option<DateOrder>,
+    /// The text's encoding, such as windows-1252 [default: UTF-8, or by the byte-order mark]
+    #[arg(long, value_name = "NAME")]
+    encoding: Option<String>,
+    /// Whether the first row holds the column names [default: detected]
+    #[arg(long, value_name = "yes|no", value_parser = clap::builder::BoolishValueParser::new())]
+    #[arg(hide_possible_values = true)]
+    header: Option<bool>,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Reading")]
+pub struct ColumnArgs {
+    /// Uses only these columns (write \, for a comma in a name)
+    #[arg(long, value_name = "A,B")]
+    columns: Vec<String>,
+    /// Leaves out these columns
+    #[arg(long, value_name = "A,B")]
+    exclude: Vec<String>,
+}
+
+#[derive(Clone)]
+struct Types(Vec<(String, ColumnType)>);
+
+impl InputArgs {
+    /// Reads the columns that `choice` names.
+    pub fn read(&self, choice: ReadOptions, work: &WorkArgs) -> Result<Table<'static>, Failure> {
+        let ReadingArgs { ref types, delimiter, decimal, dates, ref encoding, header } =
+            self.reading;
+        let types = types.iter().flat_map(|types| types.0.clone()).collect();
+        let encoding = encoding.clone();
+        let options = ReadOptions { types, delimiter, decimal, dates, encoding, header, ..choice };
+        if self.file != Path::new("-") {
+            return Ok(work.run("Reading", |control| Table::read(&self.file, &options, control))?);
+        }
+        if io::stdin().is_terminal() {
+            return Err(Failure::Usage(
+                "- reads a table from a pipe, but nothing is piped in".into(),
+            ));
+        }
+        let table =
+            work.run("Reading", |control| Table::from_reader(io::stdin(), &options, control));
+        Ok(table.map_err(|error| error.in_file("standard input"))?)
+    }
+}
+
+impl ColumnArgs {
+    pub fn choice(&self) -> ReadOptions {
+        let split = |lists: &[String]| lists.iter().flat_map(|list| names(list)).collect();
+        ReadOptions {
+            columns: split(&self.columns),
+            exclude: split(&self.exclude),
+            ..Default::default()
+        }
+    }
+}
+
+/// Splits at each comma that no backslash protects.
+fn names(list: &str) -> Vec<String> {
+    // No argument can hold a NUL.
+    list.replace("\\,", "\0").split(',').map(|name| name.replace('\0', ",")).collect()
+}
+
+/// Parses `a=numeric`, `a=numeric,b=categorical` or `a,b=categorical`.
+fn types(list: &str) -> Result<Types, String> {
+    let (mut types, mut kind) = (Vec::new(), None);
+    for item in names(list).iter().rev() {
+        let mut name = item.as_str();
+        if let Some((column, word)) = item.rsplit_once('=') {
+            (name, kind) = (column, Some(word.parse().map_err(|e: TableError| e.to_string())?));
+        }
+        types.push((name.to_owned(), kind.ok_or("write COL=numeric or COL=categorical")?));
+    }
+    types.reverse();
+    Ok(Types(types))
+}

@@ -1,0 +1,43 @@
+//! Covary finds which columns of a table are related, whatever the shape of the relationship.
+//!
+//! Read a [`Table`], then [`scan`] it, look closely at one [`pair`], or compute a [`matrix`].
+//! [`measure`] and [`independence_test`] take two bare [`Column`]s.
+//!
+//! # Examples
+//! ```
+//! use covary::{Column, Control, ScanOptions, Table};
+//!
+//! let x: Vec<f64> = (-50..=50).map(f64::from).collect();
+//! let square: Vec<f64> = x.iter().map(|x| x * x).collect();
+//! let table = Table::from_columns([Column::numeric("x", x), Column::numeric("square", square)])?;
+//!
+//! let found = covary::scan(&table, &ScanOptions::default(), &Control::default())?;
+//! assert_eq!(found.discoveries, 1);
+//! assert!(found.findings[0].strength > 0.8);
+//! # Ok::<(), covary::Error>(())
+//! ```
+
+mod error;
+mod matrix;
+mod notes;
+mod pair;
+mod scan;
+mod select;
+mod watch;
+
+pub use covary_stats::{
+    Categories, Column, Control, Error as StatsError, Finding, Measure, Numbers, Progress, Test,
+    Unit, Values, independence_test, measure, strength,
+};
+pub use covary_table::{
+    Cells, ColumnType, DateOrder, Decimal, Delimiter, Entries, Error as TableError, Field,
+    FileFormat, Labels, ReadOptions, Remark, Sheet, Table, check_writable, count_of, printable,
+    quoted, with_commas, write_atomically,
+};
+pub use error::Error;
+pub use matrix::{Matrix, matrix};
+pub use notes::Notes;
+pub use pair::{Pair, pair};
+pub use scan::{Scan, ScanOptions, scan};
+pub use select::{SkipReason, Skipped, readable};
+pub use watch::{progress_bar, watch};
