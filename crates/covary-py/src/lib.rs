@@ -1,0 +1,37 @@
+//! `covary._native`: the bridge between Python's objects and the `covary` crate.
+
+mod arrow;
+mod column;
+mod error;
+mod pairs;
+mod run;
+mod source;
+mod tables;
+
+use pyo3::prelude::*;
+
+#[pymodule]
+mod _native {
+    use std::ffi::OsString;
+
+    use pyo3::prelude::*;
+    use pyo3::types::PyTuple;
+
+    #[pymodule_export]
+    use crate::pairs::{IndependenceTest, independence_test, measure, strength};
+    #[pymodule_export]
+    use crate::tables::{matrix, scan};
+
+    /// Runs the `covary` command and returns its exit status.
+    #[pyfunction]
+    fn command(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
+        py.detach(|| covary_cli::run(arguments))
+    }
+
+    #[pymodule_init]
+    fn constants(module: &Bound<'_, PyModule>) -> PyResult<()> {
+        let names = covary::Measure::ALL.iter().map(|measure| measure.name());
+        module.add("MEASURES", PyTuple::new(module.py(), names)?)?;
+        module.add("__version__", env!("CARGO_PKG_VERSION"))
+    }
+}

@@ -1,0 +1,120 @@
+"""What `scan` and `matrix` return."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    import pandas
+    import polars
+
+_ROWS_SHOWN = 15
+_WIDEST_NAME = 30
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Scan:
+    """The best pairs, best first. `found["x"]` is a column; iterating gives each row as a dict.
+
+    Attributes:
+        columns: `x, y, n, strength, p_value, q_value, shape_label, shape_confidence, note`, then
+            each measure, as arrays. An undefined number is NaN.
+        tested: The number of pairs tested.
+        untestable: The number with too few complete rows, or with a column constant on them.
+        discoveries: The number whose q-value is at most `fdr`, returned or not.
+        skipped: The reason why each column was left out.
+        remarks: For each column whose reading took a judgement, what was decided.
+        summary: All of that in words.
+    """
+
+    columns: dict[str, NDArray[Any]]
+    tested: int
+    untestable: int
+    discoveries: int
+    skipped: dict[str, str]
+    remarks: dict[str, list[str]]
+    summary: str
+
+    def to_pandas(self) -> pandas.DataFrame:
+        """Return the findings as a pandas DataFrame."""
+        import pandas
+
+        return pandas.DataFrame(self.columns)
+
+    def to_polars(self) -> polars.DataFrame:
+        """Return the findings as a polars DataFrame, where an undefined value is null."""
+        import polars
+
+        return polars.DataFrame(
+            polars.Series(name, cells.tolist(), polars.String)
+            if cells.dtype == object
+            else polars.Series(name, cells, nan_to_null=True)
+            for name, cells in self.columns.items()
+        )
+
+    def __len__(self) -> int:
+        return len(self.columns["x"])
+
+    def __getitem__(self, column: str) -> NDArray[Any]:
+        return self.columns[column]
+
+    def __iter__(self) -> Iterator[dict[str, Any]]:
+        rows = zip(*(cells.tolist() for cells in self.columns.values()), strict=True)
+        return (dict(zip(self.columns, row, strict=True)) for row in rows)
+
+    def __repr__(self) -> str:
+        shown = []
+        for name, cells in self.columns.items():
+            texts = [_cell(name, cell) for cell in cells[:_ROWS_SHOWN].tolist()]
+            if any(texts):
+                width = max(map(len, [name, *texts]))
+                align = str.ljust if cells.dtype == object else str.rjust
+                shown.append([align(text, width) for text in [name, *texts]])
+        lines = ["  ".join(row) for row in zip(*shown, strict=True)]
+        if len(self) > _ROWS_SHOWN:
+            lines.append(f"... and {len(self) - _ROWS_SHOWN:,} more rows")
+        return "\n".join([*lines, self.summary])
+
+
+@dataclass(frozen=True, eq=False)
+class Matrix:
+    """A measure between every two columns. `matrix["a", "b"]` is its value with `a` as x.
+
+    Attributes:
+        values: A square array, which `numpy.asarray` also gives. NaN is an undefined value.
+        names: The names of the rows, which are also those of the columns.
+    """
+
+    values: NDArray[np.float64]
+    names: list[str]
+
+    def to_pandas(self) -> pandas.DataFrame:
+        """Return the matrix as a pandas DataFrame, labelled on both sides."""
+        import pandas
+
+        return pandas.DataFrame(self.values, index=self.names, columns=self.names)
+
+    def __getitem__(self, pair: tuple[str, str]) -> float:
+        for name in set(pair).difference(self.names):
+            raise KeyError(name)
+        return float(self.values[self.names.index(pair[0]), self.names.index(pair[1])])
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
+        return np.array(self.values, dtype) if copy else np.asarray(self.values, dtype)
+
+
+def _cell(column: str, value: str | float | None) -> str:
+    if isinstance(value, str):
+        text = value if value.isprintable() else repr(value)[1:-1]
+        half = _WIDEST_NAME // 2
+        return text if len(text) <= _WIDEST_NAME else f"{text[:half]}…{text[1 - half :]}"
+    if value is None or np.isnan(value):
+        return ""
+    if isinstance(value, int):
+        return str(value)
+    return f"{value:.0e}" if column in ("p_value", "q_value") and value < 0.001 else f"{value:.3f}"

@@ -1,0 +1,135 @@
+"""Functions of a whole table."""
+
+import sys
+import warnings
+from collections.abc import Iterable, Mapping
+from typing import Any, Literal
+
+import numpy as np
+
+from . import _inputs, _native
+from ._results import Matrix, Scan
+
+_FILE_OPTIONS = ("delimiter", "decimal", "dates", "encoding", "header")
+
+
+def scan(
+    data: Any,
+    target: str | int | None = None,
+    measures: str | Iterable[str] = ("pearson", "spearman", "dcor"),
+    top: int | None = 1000,
+    threads: int | None = None,
+    seed: int = 0,
+    *,
+    fdr: float = 0.05,
+    columns: Iterable[str | int] | None = None,
+    exclude: Iterable[str | int] | None = None,
+    types: Mapping[Any, Literal["numeric", "categorical"]] | None = None,
+    progress: bool | None = None,
+    **reading: Any,
+) -> Scan:
+    """Test every pair of columns for any kind of dependence, and return the best first.
+
+    Args:
+        data: A pandas or polars DataFrame, an Arrow table, a 2D array, a dict of columns, or the
+            path of a CSV, TSV, Parquet or Arrow file. Rows are observations.
+        target: Test only the pairs that hold this column, which is then their `y`.
+        measures: The measures to compute for the pairs returned, from `covary.MEASURES`.
+        top: How many pairs to return; None returns all.
+        threads: The number of threads; None uses every core. It never changes the result.
+        seed: Seeds permutations and random features.
+        fdr: The false discovery rate at which a pair counts as found.
+        columns: Use only these columns.
+        exclude: Leave out these columns.
+        types: The columns whose type is given, not inferred. They are never taken for identifiers.
+        progress: Whether long work shows a bar; by default, in a terminal or a notebook.
+        **reading: `delimiter`, `decimal`, `dates`, `encoding` and `header`, as for the command.
+
+    Raises:
+        ValueError: The data or an option is unusable; the message names the cause.
+        TypeError: `data` is not a table.
+        OSError: The file cannot be opened.
+    """
+    options = (None if target is None else str(target), _inputs.names(measures), top, fdr)
+    how = _reading(columns, exclude, types, reading)
+    found = _native.scan(_inputs.table(data), how, options, (threads, seed, progress))
+    _warn([(name, reason) for name, reason, unreadable in found["skipped"] if unreadable])
+    remarks: dict[str, list[str]] = {}
+    for name, remark in found["remarks"]:
+        remarks.setdefault(name, []).append(remark)
+    skipped = {name: reason for name, reason, _ in found["skipped"]}
+    tested, untestable, discoveries = found["counts"]
+    return Scan(
+        found["columns"], tested, untestable, discoveries, skipped, remarks, found["summary"]
+    )
+
+
+def matrix(
+    data: Any,
+    measure: str,
+    threads: int | None = None,
+    seed: int = 0,
+    *,
+    columns: Iterable[str | int] | None = None,
+    exclude: Iterable[str | int] | None = None,
+    types: Mapping[Any, Literal["numeric", "categorical"]] | None = None,
+    progress: bool | None = None,
+    **reading: Any,
+) -> Any:
+    """Compute `measure` between every two columns, on the rows where both have a value.
+
+    Takes the same data and options as `scan`. A row of the result is the measure's x, and NaN is an
+    undefined value. Identifiers and unreadable columns are left out, with a warning.
+
+    Returns:
+        A pandas or polars DataFrame for one of those, an array for an array or a list of rows, and
+        otherwise a `Matrix`.
+    """
+    source, how = _inputs.table(data), _reading(columns, exclude, types, reading)
+    flat, names, skipped = _native.matrix(source, how, measure, (threads, seed, progress))
+    _warn([(name, reason) for name, reason, _ in skipped])
+    values, labels = flat.reshape(len(names), len(names)), source[1]
+    everything = not how["columns"] and not how["exclude"]
+
+    if _inputs.is_a(data, "pandas", "DataFrame"):
+        pandas, index = sys.modules["pandas"], data.columns
+        if skipped or not everything or not index.is_unique:
+            by_name = {str(label): label for label in labels}
+            index = pandas.Index([by_name.get(name, name) for name in names])
+        return pandas.DataFrame(values, index=index, columns=index, copy=False)
+    if _inputs.is_a(data, "polars", "DataFrame"):
+        # Several times as fast as the DataFrame constructor, which makes each column in Python.
+        return sys.modules["polars"].Series(values).arr.to_struct(fields=names).struct.unnest()
+    if not isinstance(data, (list, tuple, np.ndarray)) or not isinstance(labels[0], int):
+        return Matrix(values, names)
+    if skipped:
+        # With no labels, a position is all that tells a column, so the skipped keep theirs.
+        asked = [n for n in how["columns"] or map(str, labels) if n not in how["exclude"]]
+        kept = [asked.index(name) for name in names]
+        values, found = np.full((len(asked), len(asked)), np.nan), values
+        values[np.ix_(kept, kept)] = found
+    return values
+
+
+def _reading(
+    columns: Any, exclude: Any, types: Mapping[Any, str] | None, given: dict[str, Any]
+) -> dict[str, Any]:
+    for keyword in given.keys() - _FILE_OPTIONS:
+        raise TypeError(f"unexpected keyword argument {keyword!r}")
+    chosen = _inputs.names(columns)
+    if columns is not None and not chosen:
+        raise ValueError("columns is empty; pass None to use them all")
+    return {
+        **dict.fromkeys(_FILE_OPTIONS),
+        **given,
+        "columns": chosen,
+        "exclude": _inputs.names(exclude),
+        "types": [(str(label), kind) for label, kind in dict(types or {}).items()],
+    }
+
+
+def _warn(skipped: list[tuple[str, str]]) -> None:
+    if skipped:
+        reasons = "; ".join(f"{name!r}: {reason}" for name, reason in skipped[:5])
+        more = f"; and {len(skipped) - 5} more" if len(skipped) > 5 else ""
+        warnings.warn(f"skipped {reasons}{more}", stacklevel=3)
