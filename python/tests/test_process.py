@@ -1,5 +1,6 @@
 """The package as a guest in a process: imports, threads, signals and the command."""
 
+import os
 import re
 import signal
 import subprocess
@@ -19,6 +20,21 @@ def python(code, **options):
     )
     assert done.returncode == 0, done.stderr
     return done
+
+
+def on_terminal(arguments, width):
+    import termios
+
+    screen, terminal = os.openpty()
+    termios.tcsetwinsize(terminal, (24, width))
+    subprocess.run([COMMAND, *arguments], stdout=terminal, stderr=subprocess.DEVNULL, check=True)
+    os.write(terminal, b"\0")
+    shown = b""
+    while not shown.endswith(b"\0"):
+        shown += os.read(screen, 1 << 16)
+    os.close(screen)
+    os.close(terminal)
+    return shown[:-1].decode().splitlines()
 
 
 def test_importing_loads_no_other_package():
@@ -93,23 +109,19 @@ def test_ctrl_c_ends_the_command_without_a_traceback():
 @pytest.mark.parametrize("command", [["scan"], ["matrix", "--measure", "dcor"]])
 @pytest.mark.parametrize("width", [60, 80, 140])
 def test_a_table_fits_the_terminal(example, command, width):
-    import os
-    import termios
-
-    screen, terminal = os.openpty()
-    termios.tcsetwinsize(terminal, (24, width))
-    subprocess.run(
-        [COMMAND, *command, example], stdout=terminal, stderr=subprocess.DEVNULL, check=True
-    )
-    os.write(terminal, b"\0")
-    shown = b""
-    while not shown.endswith(b"\0"):
-        shown += os.read(screen, 1 << 16)
-    os.close(screen)
-    os.close(terminal)
-    lines = shown[:-1].decode().splitlines()
+    lines = on_terminal([*command, example], width)
     assert 10 <= len(lines) < 24
     assert max(map(len, lines)) <= width
+
+
+@posix
+def test_long_names_take_a_line_each(example, tmp_path):
+    header, body = example.read_text().split("\n", 1)
+    names = [f"daily mean of the {name} on record" for name in header.split(",")]
+    (tmp_path / "long.csv").write_text(",".join(names) + "\n" + body)
+    lines = on_terminal(["scan", tmp_path / "long.csv"], 80)
+    assert len(lines) < 24
+    assert all(any(name in line for name in names) for line in lines[2:])
 
 
 def test_the_manuals_examples_run(example):

@@ -4,7 +4,6 @@ use console::{Alignment, measure_text_width, pad_str};
 use covary::{Entries, printable, with_commas};
 
 const GUTTER: &str = "  ";
-/// Names shrink to this width before any column is dropped.
 const READABLE: usize = 18;
 const NARROWEST: usize = 5;
 
@@ -29,11 +28,14 @@ pub struct Grid {
     columns: Vec<GridColumn>,
 }
 
+#[derive(Clone)]
 struct GridColumn {
     /// The heading, then a cell a row.
     cells: Vec<String>,
     is_text: bool,
     width: usize,
+    /// How far text shrinks before any column is dropped.
+    readable: usize,
 }
 
 impl Grid {
@@ -71,6 +73,7 @@ impl Grid {
             cells,
             is_text: matches!(entries, Entries::Text(_)),
             width,
+            readable: READABLE,
         });
     }
 
@@ -85,7 +88,7 @@ impl Grid {
     pub fn fit(&mut self, width: usize, spare: &[&str]) -> Vec<String> {
         let mut dropped = Vec::new();
         let shortest = |column: &GridColumn| match column.is_text {
-            true => column.width.min(READABLE),
+            true => column.width.min(column.readable),
             false => column.width,
         };
         let mut needed: usize = self.columns.iter().map(|c| shortest(c) + GUTTER.len()).sum();
@@ -102,6 +105,32 @@ impl Grid {
             widest.width -= 1;
         }
         dropped
+    }
+
+    /// Returns whether more than a quarter of the names are cut short.
+    pub fn cuts_many_names(&self) -> bool {
+        let texts = self.columns.iter().filter(|column| column.is_text);
+        let cut =
+            texts.flat_map(|c| c.cells[1..].iter().map(|cell| measure_text_width(cell) > c.width));
+        cut.clone().filter(|&cut| cut).count() * 4 > cut.count()
+    }
+
+    /// Gives the room of the second column to the first.
+    pub fn drop_second(&mut self) {
+        self.columns.remove(1);
+        self.columns[0].readable = 2 * READABLE + GUTTER.len();
+    }
+
+    /// Moves the second column under the first, so that each row takes two lines.
+    pub fn stack(&mut self) {
+        let second = self.columns[1].clone();
+        self.drop_second();
+        let mut below = second.cells.iter().map(|cell| format!("{GUTTER}{cell}"));
+        for column in &mut self.columns {
+            let lines = |cell| [cell, below.next().unwrap_or_default()];
+            column.cells = std::mem::take(&mut column.cells).into_iter().flat_map(lines).collect();
+        }
+        self.columns[0].width = self.columns[0].width.max(second.width + GUTTER.len());
     }
 
     /// Returns the header line, then a line a row.

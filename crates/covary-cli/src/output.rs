@@ -76,7 +76,9 @@ impl Output<'_> {
 
     /// Returns the width that a table should fit. One piped to `head` or `less` ends on screen too.
     pub fn width(&self) -> Option<usize> {
-        let piped = || Term::stderr().size_checked().filter(|_| self.path.is_none());
+        let piped = || {
+            Term::stderr().size_checked().filter(|_| self.path.is_none() && self.format.is_none())
+        };
         self.screen().map(|screen| screen.width).or_else(|| Some(piped()?.1.into()))
     }
 

@@ -38,16 +38,21 @@ pub fn run(args: &Args) -> Result<(), Failure> {
 
 /// Heads the columns with names if there is room, and otherwise with the numbers of the rows.
 fn for_people(matrix: &Matrix, screen: Option<Screen>, notes: &mut Vec<String>) -> String {
-    let size = matrix.names.len();
+    let value = |row: usize, column: usize| matrix.values[row * matrix.names.len() + column];
+    // The notes name the columns that have no value at all, so they need no room here.
+    let all = 0..matrix.names.len();
+    let kept: Vec<usize> =
+        all.clone().filter(|&row| all.clone().any(|at| !value(row, at).is_nan())).collect();
+    let size = kept.len();
     let rows = screen.map_or(size, |screen| size.min(screen.rows_beside(notes)));
     let columns = screen.map_or(size, |screen| size.min(screen.width / 4));
     let column = |at: usize| {
-        Entries::Numbers(matrix.values[at..].iter().step_by(size).take(rows).copied().collect())
+        Entries::Numbers(kept[..rows].iter().map(|&row| value(row, kept[at])).collect())
     };
-    let names = Entries::text(matrix.names.iter().map(Some));
+    let names = Entries::text(kept.iter().map(|&at| Some(&matrix.names[at])));
     let mut grid = Grid::default();
     grid.push_with(matrix.measure.name(), &names, rows, decimal);
-    (0..columns).for_each(|at| grid.push_with(&matrix.names[at], &column(at), rows, decimal));
+    (0..columns).for_each(|at| grid.push_with(&matrix.names[kept[at]], &column(at), rows, decimal));
 
     let mut shown = columns;
     if let Some(screen) = screen.filter(|screen| grid.width() > screen.width) {

@@ -50,12 +50,14 @@ pub fn run(args: &Args) -> Result<(), Failure> {
         options.measures.clone_from(&args.measures);
     }
     let mut found = args.work.run("Scanning", |control| covary::scan(&table, &options, control))?;
+    let layout = Layout::new(&found, output.width(), args);
     if let Some(screen) = one_screen {
-        found.findings.truncate(screen.rows_beside(&found.summary(names_per_note())) - 1);
+        let lines = screen.rows_beside(&found.summary(names_per_note()));
+        found.findings.truncate(lines / layout.lines_a_row() - 1);
     }
 
     let mut hidden = Vec::new();
-    output.write(|| found.sheet(), || for_people(&found, output.width(), args, &mut hidden))?;
+    output.write(|| found.sheet(), || layout.render(&found, &mut hidden))?;
     let mut summary = found.summary(names_per_note());
     if found.tested > found.findings.len() as u64 && args.top.is_none() {
         summary[0] += " (see --top)";
@@ -69,26 +71,67 @@ pub fn run(args: &Args) -> Result<(), Failure> {
     Ok(())
 }
 
-fn for_people(found: &Scan, width: Option<usize>, args: &Args, hidden: &mut Vec<String>) -> String {
-    let mut grid = Grid::default();
-    for (heading, entries) in found.sheet().columns() {
-        let is_measure = found.measures.iter().any(|measure| measure.name() == heading);
-        if is_measure || found.findings.is_empty() || !is_blank(entries) {
-            grid.push(heading, entries, usize::MAX);
+/// How the findings are set out for people.
+struct Layout {
+    width: Option<usize>,
+    spare: Vec<&'static str>,
+    names: Names,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Names {
+    SideBySide,
+    /// For long names: each on a line of its own.
+    Stacked,
+    /// For long names beside a target, which need not be repeated.
+    OnlyX,
+}
+
+impl Layout {
+    fn new(found: &Scan, width: Option<usize>, args: &Args) -> Self {
+        let unasked =
+            |heading: &&str| args.measures.iter().all(|measure| measure.name() != *heading);
+        let spare = SPARE.into_iter().filter(unasked).collect();
+        let mut layout = Self { width, spare, names: Names::SideBySide };
+        if width.is_some() && layout.grid(found).0.cuts_many_names() {
+            layout.names = if args.target.is_some() { Names::OnlyX } else { Names::Stacked };
         }
+        layout
     }
-    if let Some(width) = width {
-        let asked_for = |heading: &&str| args.measures.iter().any(|m| m.name() == *heading);
-        let spare: Vec<&str> = SPARE.into_iter().filter(|heading| !asked_for(heading)).collect();
-        *hidden = grid.fit(width, &spare);
+
+    fn lines_a_row(&self) -> usize {
+        if self.names == Names::Stacked { 2 } else { 1 }
     }
-    let mut lines = grid.lines();
-    let last_found = found.findings.iter().rposition(|finding| finding.q_value <= found.fdr);
-    let rule = last_found.map_or(1, |row| row + 2);
-    if rule < lines.len() {
-        lines.insert(rule, format!("-- below: could be chance (q > {}) --\n", found.fdr));
+
+    /// Returns the grid, and the headings for which there is no room.
+    fn grid(&self, found: &Scan) -> (Grid, Vec<String>) {
+        let mut grid = Grid::default();
+        for (heading, entries) in found.sheet().columns() {
+            let is_measure = found.measures.iter().any(|measure| measure.name() == heading);
+            if is_measure || found.findings.is_empty() || !is_blank(entries) {
+                grid.push(heading, entries, usize::MAX);
+            }
+        }
+        match self.names {
+            Names::SideBySide => {}
+            Names::Stacked => grid.stack(),
+            Names::OnlyX => grid.drop_second(),
+        }
+        let hidden = self.width.map(|width| grid.fit(width, &self.spare));
+        (grid, hidden.unwrap_or_default())
     }
-    lines.concat()
+
+    fn render(&self, found: &Scan, hidden: &mut Vec<String>) -> String {
+        let grid;
+        (grid, *hidden) = self.grid(found);
+        let mut lines = grid.lines();
+        let last_found = found.findings.iter().rposition(|finding| finding.q_value <= found.fdr);
+        let rule = last_found.map_or(1, |row| row + 2) * self.lines_a_row();
+        if rule < lines.len() {
+            lines.insert(rule, format!("-- below: could be chance (q > {}) --\n", found.fdr));
+        }
+        lines.concat()
+    }
 }
 
 fn is_blank(entries: &Entries) -> bool {
