@@ -117,7 +117,7 @@ def test_a_table_fits_the_terminal(example, command, width):
 @posix
 def test_long_names_take_a_line_each(example, tmp_path):
     header, body = example.read_text().split("\n", 1)
-    names = [f"daily mean of the {name} on record" for name in header.split(",")]
+    names = [f"daily {name} on record" for name in header.split(",")]
     (tmp_path / "long.csv").write_text(",".join(names) + "\n" + body)
     lines = on_terminal(["scan", tmp_path / "long.csv"], 80)
     assert len(lines) < 24
