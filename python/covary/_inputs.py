@@ -29,6 +29,8 @@ def table(data: Any) -> tuple[str, list[Any], Any]:
         return "path", [], os.path.expanduser(os.fsdecode(data))
     if is_a(data, "pandas", "DataFrame"):
         return _pandas_table(data)
+    if is_a(data, "polars", "DataFrame") and not all(map(_exports_to_arrow, set(data.dtypes))):
+        return "columns", data.columns, data.get_columns()
     if isinstance(data, Mapping):
         return "columns", list(data), list(data.values())
     if isinstance(data, (list, tuple)):
@@ -52,6 +54,8 @@ def column(values: Any) -> tuple[str, Any, Any]:
         return _pandas_column(values)
     if is_a(values, "pandas", "DataFrame") or is_a(values, "polars", "DataFrame"):
         raise TypeError("a column must be one-dimensional, not a DataFrame")
+    if is_a(values, "polars", "Series") and not _exports_to_arrow(values.dtype):
+        return "objects", values.to_list(), None
     if hasattr(values, "__arrow_c_stream__") or hasattr(values, "__arrow_c_array__"):
         return "arrow", values, None
     if hasattr(values, "isna") and "pandas" in sys.modules:
@@ -71,6 +75,12 @@ def names(labels: Any) -> list[str]:
     return [str(label) for label in labels] if several else [str(labels)]
 
 
+def _exports_to_arrow(polars_dtype: Any) -> bool:
+    """Return whether polars exports this type as the Arrow specification defines it."""
+    odd = ("Null", "Object", "Int128", "UInt128")
+    return not polars_dtype.is_nested() and type(polars_dtype).__name__ not in odd
+
+
 def _from_sequence(cells: Any) -> NDArray[Any]:
     """Make an array of numbers if NumPy can do so exactly, and otherwise one of objects."""
     try:
@@ -87,9 +97,11 @@ def _numpy_table(array: NDArray[Any]) -> tuple[str, list[Any], Any]:
     if array.ndim != 2:
         raise ValueError(f"data must have rows and columns, but its shape is {array.shape}")
     labels = list(range(array.shape[1]))
-    if _fits_float64(array.dtype) and not np.ma.isMaskedArray(array):
+    if type(array) is not np.ndarray and np.ma.isMaskedArray(array):
+        return "columns", labels, list(array.T)
+    if _fits_float64(array.dtype):
         return "block", labels, _plain(array, _FLOAT64)
-    return "columns", labels, list(array.T)
+    return "columns", labels, list(np.asarray(array).T)
 
 
 def _numpy_column(array: NDArray[Any]) -> tuple[str, Any, Any]:
@@ -111,7 +123,7 @@ def _numpy_column(array: NDArray[Any]) -> tuple[str, Any, Any]:
     if kind == "m":
         return "floats", array / np.timedelta64(1, "s"), None
     if kind in "cV":
-        raise TypeError(f"no measure takes values of type {array.dtype}")
+        return "unsupported", len(array), str(array.dtype)
     return "objects", (array.astype(str) if kind == "S" else array).tolist(), None
 
 

@@ -2,7 +2,7 @@
 
 import sys
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from typing import Any, Literal
 
 import numpy as np
@@ -10,13 +10,14 @@ import numpy as np
 from . import _inputs, _native
 from ._results import Matrix, Scan
 
+_MEASURES = ("pearson", "spearman", "dcor")
 _FILE_OPTIONS = ("delimiter", "decimal", "dates", "encoding", "header")
 
 
 def scan(
     data: Any,
-    target: str | int | None = None,
-    measures: str | Iterable[str] = ("pearson", "spearman", "dcor"),
+    target: Hashable = None,
+    measures: str | Iterable[str] | None = _MEASURES,
     top: int | None = 1000,
     threads: int | None = None,
     seed: int = 0,
@@ -50,7 +51,10 @@ def scan(
         TypeError: `data` is not a table.
         OSError: The file cannot be opened.
     """
-    options = (None if target is None else str(target), _inputs.names(measures), top, fdr)
+    if not isinstance(target, Hashable):
+        raise TypeError(f"target must be a column's name, not {type(target).__name__}")
+    names = _inputs.names(_MEASURES if measures is None else measures)
+    options = (None if target is None else str(target), names, top, fdr)
     how = _reading(columns, exclude, types, reading)
     found = _native.scan(_inputs.table(data), how, options, (threads, seed, progress))
     _warn([(name, reason) for name, reason, unreadable in found["skipped"] if unreadable])

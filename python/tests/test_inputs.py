@@ -61,6 +61,7 @@ NUMBER_COLUMNS = {
     "pandas durations": pd.Series(pd.to_timedelta(GAPPY, "s")),
     "pandas on Arrow": pd.Series(GAPPY, dtype="int16[pyarrow]"),
     "polars": pl.Series(GAPPY),
+    "polars wide integers": pl.Series(BIG, dtype=pl.Int128),
     "polars dates": pl.Series([*DAYS, None]),
     "polars decimals": pl.Series(GAPPY).cast(pl.Decimal(10, 2)),
     "Arrow slice": pa.array([0.5, *GAPPY])[1:],
@@ -136,6 +137,17 @@ def test_every_layout_gives_numpys_matrix(rows, rng):
         np.testing.assert_allclose(covary.matrix(data, "pearson"), np.corrcoef(array.T), atol=1e-9)
 
 
+def test_an_odd_column_does_not_stop_a_scan():
+    tables = [
+        pl.DataFrame({"x": X, "y": Y[:6], "odd": [[None]] * 6, "none": [None] * 6}),
+        pd.DataFrame({"x": X, "y": Y[:6], "odd": np.ones(6, complex), "none": None}),
+    ]
+    for table in tables:
+        with pytest.warns(UserWarning, match="'odd': no measure takes"):
+            found = covary.scan(table)
+        assert (found.tested, found.skipped["none"]) == (1, "empty")
+
+
 def test_float_columns_are_not_copied_by_python(rng):
     x, y = rng.random((2, 1 << 18))
     frame = pd.DataFrame({"x": x, "y": y})
@@ -156,10 +168,11 @@ def test_float_columns_are_not_copied_by_python(rng):
         (lambda: covary.measure("abc", X, "dcor"), TypeError, "not str"),
         (lambda: covary.measure(3.0, X, "dcor"), TypeError, "not float"),
         (lambda: covary.measure(np.ones((6, 2)), X, "dcor"), ValueError, r"\(6, 2\)"),
-        (lambda: covary.measure(np.ones(6, complex), X, "dcor"), TypeError, "complex"),
+        (lambda: covary.measure(np.ones(6, complex), X, "dcor"), ValueError, "complex"),
         (lambda: covary.measure(pd.Series([[1]] * 6), X, "dcor"), ValueError, "type list"),
         (lambda: covary.measure(X, X, "dcor", threads=0), ValueError, "threads"),
         (lambda: covary.measure(X, X, "dcor", seed=-1), ValueError, "seed"),
+        (lambda: covary.scan({"x": X, "y": X}, target=X), TypeError, "name, not list"),
         (lambda: covary.scan(None), TypeError, "NoneType"),
         (lambda: covary.scan(pd.Series(X)), TypeError, "Series"),
         (lambda: covary.scan(X), ValueError, "rows and columns"),

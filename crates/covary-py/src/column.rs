@@ -41,6 +41,7 @@ impl<'py> Held<'py> {
                 let codes = view(data.cast::<PyArray1<u32>>()?)?.to_vec();
                 Cells::Categories(Categories { codes, levels: extra.extract()? })
             }
+            "unsupported" => Cells::Unsupported { rows: data.extract()?, kind: extra.extract()? },
             _ => objects(data.cast()?)?,
         };
         Ok(Self::Converted(Some(cells)))

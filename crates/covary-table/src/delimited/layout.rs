@@ -1,6 +1,7 @@
 //! What the first rows tell: the delimiter, the header, the decimal mark and the number columns.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 use std::io::Read;
 
 use memchr::memchr2_iter;
@@ -78,13 +79,18 @@ impl Layout {
             true => field.to_string(),
             false => format!("column_{}", at + 1),
         };
-        let names = first.fields[..width].iter().enumerate().map(name).collect();
+        let mut names: Vec<_> = first.fields[..width].iter().enumerate().map(name).collect();
+        if header && has_row_names(head, body, first.fields.len()) {
+            remarks
+                .push("the header is one name short, so each row starts with its own name".into());
+            names.insert(0, String::new());
+        }
 
         let cells = body.iter().flat_map(|record| &record.fields).map(|field| &**field);
         // Semicolons are the delimiter of the countries that write decimal commas.
         let decimal = (options.decimal.or_else(|| number::evident_mark(cells.take(10_000))))
             .or((delimiter != b';').then_some(Decimal::Point));
-        let mut plain = vec![true; width];
+        let mut plain = vec![true; names.len()];
         for record in body {
             for (plain, field) in plain.iter_mut().zip(&record.fields) {
                 *plain = *plain && !matches!(Plain::of(field, decimal), Plain::Other);
@@ -185,6 +191,19 @@ fn has_header(records: &[Record<'_>], remarks: &mut Vec<String>) -> bool {
         remarks.push("the first row is read as names; if it holds data, set --header no".into());
     }
     header
+}
+
+/// Whether the rows start with names that the header does not cover, as R writes them.
+fn has_row_names(head: &str, body: &[Record<'_>], headings: usize) -> bool {
+    let mut seen = HashSet::new();
+    let named = |record: &Record<'_>| {
+        head[record.start..].starts_with('"') || !is_number(&record.fields[0])
+    };
+    body.len() > 1
+        && body.iter().all(|row| {
+            row.fields.len() == headings + 1 && named(row) && seen.insert(&row.fields[0])
+        })
+        && body.iter().any(|row| !row.fields[headings].is_empty())
 }
 
 fn is_number(text: &str) -> bool {

@@ -15,6 +15,8 @@ use number::Number;
 
 /// How many labels are tried before a notation is ruled out.
 const SAMPLE: usize = 64;
+/// Up to this many distinct labels may well be names, even if they start with a digit.
+const FEW: usize = 12;
 
 /// What is known about the way a table writes its numbers and dates.
 #[derive(Clone, Copy, Debug, Default)]
@@ -104,9 +106,21 @@ fn from_text(
             }
             return Err("declared numeric, but no cell holds a number or a date".into());
         }
+        _ if declared.is_none() && looks_numeric(&text.levels) => {
+            let example = quoted(&text.levels[0]);
+            let why = format!("read as categories, because the notation of {example} is not known");
+            remarks.push(Remark::Reading(why));
+        }
         _ => {}
     }
     Ok(Values::Categorical(category::tidy(text, &counts, remarks)))
+}
+
+/// Whether there are many labels, and they all start as numbers and dates do.
+fn looks_numeric(labels: &[String]) -> bool {
+    let starts =
+        |label: &String| label.trim_start_matches('-').starts_with(|c: char| c.is_numeric());
+    labels.len() > FEW && labels.iter().take(SAMPLE).all(starts)
 }
 
 /// Returns the reading that gives a value to the most cells, if any does.
@@ -158,7 +172,7 @@ impl<'a> Fit<'a> {
     fn is_good(&self) -> bool {
         let slips = self.stray <= 2 && self.stray * 3 <= self.read;
         // With few distinct numbers, as in 0, 1, 2, 3+, the text is a level like any other.
-        let continuous = self.read_labels > 12;
+        let continuous = self.read_labels > FEW;
         let rare = self.stray * 10 <= self.read;
         let own_word_for_gap = self.stray_labels <= 3;
         slips || continuous && (rare || own_word_for_gap)

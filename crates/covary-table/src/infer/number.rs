@@ -2,7 +2,7 @@
 
 use covary_stats::Unit;
 
-use super::{Conventions, Reading, gap};
+use super::{Conventions, FEW, Reading, gap};
 use crate::Decimal;
 use crate::text::quoted;
 
@@ -168,7 +168,7 @@ fn common_symbol<'a>(sample: &[&'a str]) -> Option<&'a str> {
     }
     // A few labels such as 1A and 2A are names, and 5k beside 700 is not 5.
     let spaced = sample.iter().any(|label| label.strip_suffix(symbol).is_some_and(ends_in_space));
-    let unit = uses(&symbol) == sample.len() && (spaced || sample.len() > 12);
+    let unit = uses(&symbol) == sample.len() && (spaced || sample.len() > FEW);
     (unit && gap::among_numbers(symbol).is_none()).then_some(symbol)
 }
 

@@ -130,6 +130,13 @@ fn the_first_row_is_data_only_if_it_looks_like_the_rest() {
 }
 
 #[test]
+fn row_names_with_no_heading_get_their_own_column() {
+    let table = read("a\tb\nTP53\t1\t2\nEGFR\t3\t4\n");
+    assert_eq!(dump(&table), ["column_1: <TP53> <EGFR>", "a: 1 3", "b: 2 4"]);
+    assert!(error("a,b\n1,5,2\n2,5,1\n").starts_with("line 2: 3 fields"));
+}
+
+#[test]
 fn names_are_told_apart_and_chosen() {
     let text = ",a,a,a_2,weight\n1,2,3,4,5\n";
     let table = read(text);

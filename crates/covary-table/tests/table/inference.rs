@@ -79,6 +79,12 @@ fn an_ambiguous_column_is_not_guessed() {
 }
 
 #[test]
+fn an_unknown_notation_is_not_passed_over_in_silence() {
+    let weeks: Vec<String> = (1..20).map(|week| format!("2024-W{week:02}")).collect();
+    assert!(remarks(&column(&weeks.join("|"))).contains("the notation of '2024-W01' is not known"));
+}
+
+#[test]
 fn a_declared_type_wins() {
     let (numeric, categorical) = (declared(ColumnType::Numeric), declared(ColumnType::Categorical));
     assert_eq!(show(&column_with("1|a|b|c", &numeric)), "1 _ _ _");
