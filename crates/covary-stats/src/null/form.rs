@@ -37,6 +37,8 @@ pub(super) struct Spike {
     pub eigenvalue: f64,
     /// The log of the number of such sets, which need not be whole.
     pub ln_count: f64,
+    /// From 0 for sets of tied rows to 1 for stretches of a continuous column.
+    pub graded: f64,
 }
 
 impl Form {
@@ -113,7 +115,7 @@ fn weigh([a2, squares, a3, form, rows, cubes, trace]: [f64; 7], n: f64, slope: f
 /// Solving those for any row gives its apparent `r` and `w`.
 fn spikes(entries: &[Entry], n: f64) -> Vec<Spike> {
     let set_rows = |diagonal: f64, eigenvalue: f64| 1.0 / (diagonal / eigenvalue + 1.0 / n);
-    let mut classes = [[0.0; 3]; u32::BITS as usize];
+    let mut classes = [[0.0; 4]; u32::BITS as usize];
     for entry in entries.iter().filter(|entry| entry.diagonal > 0.0 && entry.row_squares > 0.0) {
         let rows = set_rows(entry.diagonal, entry.row_squares / entry.diagonal);
         // The larger side of a cut describes the same eigenvector as the smaller.
@@ -122,13 +124,14 @@ fn spikes(entries: &[Entry], n: f64) -> Vec<Spike> {
             sums[0] += entry.rows * entry.diagonal;
             sums[1] += entry.rows * entry.diagonal * entry.diagonal;
             sums[2] += entry.rows * entry.row_squares;
+            sums[3] += entry.rows * entry.diagonal * (entry.rows / rows).min(1.0);
         }
     }
-    let spike = |&[trace, diagonals, squares]: &[f64; 3]| {
+    let spike = |&[trace, diagonals, squares, tied]: &[f64; 4]| {
         let (diagonal, eigenvalue) = (diagonals / trace, squares / trace);
         let rows = set_rows(diagonal, eigenvalue).round().clamp(1.0, n - 1.0);
         let eigenvalue = diagonal / (1.0 / rows - 1.0 / n);
-        Spike { rows: rows as u32, eigenvalue, ln_count: (trace / eigenvalue).ln() }
+        Spike { rows: rows as u32, eigenvalue, ln_count: (trace / eigenvalue).ln(), graded: 1.0 - tied / trace }
     };
     classes.iter().filter(|sums| sums[0] > 0.0).map(spike).collect()
 }

@@ -114,6 +114,16 @@ impl<'a> Null<'a> {
             overlap.ln_tail(shared as u32) * (1.0 - part)
                 + overlap.ln_tail(shared as u32 + 1) * part
         };
+        // The body already allows for a normal tail; only what goes beyond it is news. Rows of
+        // graded weight blur the steps of the count, which calls for some continuity correction.
+        let blur = 0.3 * a.graded.max(b.graded);
+        let z = (excess - blur).max(0.0) / overlap.per_correlation() * f64::from(self.a.n - 1).sqrt();
+        // A rational form of the normal tail, good to 0.3%.
+        let usual_share = (-0.5 * z * z - ln_tail).exp() / (1.657 * z + 0.85 * (z * z + 5.51).sqrt());
+        if usual_share >= 1.0 {
+            return f64::NEG_INFINITY;
+        }
+        let ln_sets = ln_sets + (1.0 - usual_share).ln();
         // The rest of the statistic varies too, and sometimes helps.
         let rest = (self.limiting_cumulants()[0].min(self.variance) - 2.0 * usual * usual).max(0.0);
         let slope = 0.5 * ln_tail / needed;
