@@ -7,6 +7,11 @@ mod input;
 mod output;
 mod work;
 
+/// The command and the Python module both link this crate. The system allocator returns each long
+/// column's buffers to the kernel, and faulting them in again took longer than sorting the column.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 use std::ffi::OsString;
 
 use clap::Parser;

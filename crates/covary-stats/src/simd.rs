@@ -92,15 +92,21 @@ pub(crate) fn sum_terms<A: Copy, B: Copy, const N: usize>(
         }
     }
     // Keeps the compiler from vectorising across the sums, to suit the code below.
-    let lanes = std::hint::black_box(lanes);
-    let mut sums = [0.0; N];
-    for (sum, lanes) in sums.iter_mut().zip(&lanes) {
-        *sum = lanes.iter().sum();
-    }
+    let mut sums = std::hint::black_box(lanes).map(|lanes| {
+        let eight: [f64; 8] = std::array::from_fn(|lane| lanes[lane] + lanes[lane + 8]);
+        add_lanes(eight)
+    });
     for (&x, &y) in x_rest.iter().zip(y_rest) {
         for (sum, term) in sums.iter_mut().zip(terms(x, y)) {
             *sum += term;
         }
     }
     sums
+}
+
+/// Adds up a vector by halves, which takes three steps in place of seven.
+#[inline(always)]
+pub(crate) fn add_lanes(lanes: [f64; 8]) -> f64 {
+    let four: [f64; 4] = std::array::from_fn(|lane| lanes[lane] + lanes[lane + 4]);
+    (four[0] + four[2]) + (four[1] + four[3])
 }

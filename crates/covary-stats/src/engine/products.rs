@@ -86,6 +86,11 @@ impl<'a> Standardised<'a> {
             isa.run(
                 #[inline(always)]
                 || {
+                    let [sum, squares] =
+                        sum_terms(values, values, |v, _| [v - centre, (v - centre).powi(2)]);
+                    if sum.is_finite() {
+                        return [values.len() as f64, sum, squares];
+                    }
                     sum_terms(values, values, |value, _| {
                         let finite = value.abs() <= f64::MAX;
                         let deviation = if finite { value - centre } else { 0.0 };

@@ -1,9 +1,8 @@
 //! Orthonormal functions on a column's bins.
 
-use std::f64::consts::PI;
-
+use super::waves::{Waves, dot};
 use crate::null::{Entry, Form, ln_share_alike};
-use crate::simd::{Isa, sum_terms};
+use crate::simd::Isa;
 
 /// The functions of a numeric column: enough for a wave of eight periods at any phase.
 pub(super) const WIDTH: usize = 24;
@@ -64,37 +63,49 @@ impl Basis {
                 let mut table = vec![[0.0; WIDTH]; bins];
                 let mut span_of_depth = [0; _];
                 let mut spans: Vec<Span> = Vec::new();
-                let inverse_roots: Vec<f64> =
-                    counts.iter().map(|&c| f64::from(c).sqrt().recip()).collect();
-                let (slots, vectors) =
-                    orthonormal_waves(&counts, (n as usize / ROWS_PER_FUNCTION).clamp(1, WIDTH));
-                let mut leverages = vec![0.0; bins];
+                let waves = Waves::new(&counts, (n as usize / ROWS_PER_FUNCTION).clamp(1, WIDTH));
+                // Each bin's share of the projection's trace, and that over the root of its share.
+                let mut traces = vec![0.0; waves.inverse_roots.len()];
+                let mut weighted = traces.clone();
                 let mut rank = 0;
                 for (depth, span_index) in DEPTHS.into_iter().zip(&mut span_of_depth) {
-                    let previous =
-                        std::mem::replace(&mut rank, slots.partition_point(|&slot| slot < depth));
+                    let previous = std::mem::replace(
+                        &mut rank,
+                        waves.slots.partition_point(|&slot| slot < depth),
+                    );
                     for (&slot, vector) in
-                        slots[..rank].iter().zip(vectors.chunks_exact(bins)).skip(previous)
+                        waves.slots[..rank].iter().zip(waves.vectors()).skip(previous)
                     {
-                        for bin in 0..bins {
-                            let value = vector[bin] * inverse_roots[bin];
-                            table[bin][slot] = (value * n.sqrt()) as f32;
-                            leverages[bin] += value * value;
+                        for ((row, value), inverse) in
+                            table.iter_mut().zip(vector).zip(&waves.inverse_roots)
+                        {
+                            row[slot] = (value * inverse) as f32;
                         }
+                        traces
+                            .iter_mut()
+                            .zip(vector)
+                            .for_each(|(trace, value)| *trace += value * value);
                     }
                     if rank > previous {
-                        let weighted: Vec<f64> =
-                            leverages.iter().zip(&inverse_roots).map(|(h, r)| h / r).collect();
-                        let kept = vectors
-                            .chunks_exact(bins)
-                            .take(rank)
-                            .map(|v| dot(v, &weighted).powi(2));
+                        for ((out, trace), inverse) in
+                            weighted.iter_mut().zip(&traces).zip(&waves.inverse_roots)
+                        {
+                            *out = trace * inverse;
+                        }
+                        let mut kept = 0.0;
+                        for vector in waves.vectors().take(rank) {
+                            kept += dot(vector, &weighted).powi(2) / n;
+                        }
+                        let leverages = traces
+                            .iter()
+                            .zip(&counts)
+                            .map(|(trace, &count)| trace / f64::from(count));
                         spans.push(Span::new(
-                            slots[rank - 1] + 1,
+                            waves.slots[rank - 1] + 1,
                             rank,
                             &counts,
-                            &leverages,
-                            kept.sum(),
+                            &leverages.collect::<Vec<_>>(),
+                            kept,
                         ));
                     }
                     *span_index = spans.len() - 1;
@@ -150,67 +161,4 @@ impl Span {
             form: Form::new(&entries, kept_leverage, cubes, rank),
         }
     }
-}
-
-/// Averages the first `wanted` functions over each bin, and orthonormalises them in turn.
-///
-/// Returns the slots of those that ties have not flattened, and for each a unit vector: the
-/// function times the root of each bin's share of the rows.
-#[inline(always)]
-pub(super) fn orthonormal_waves(counts: &[u32], wanted: usize) -> (Vec<usize>, Vec<f64>) {
-    let bins = counts.len();
-    let n: f64 = counts.iter().copied().map(f64::from).sum();
-    let mut edges = vec![0.0; bins + 1];
-    (0..bins).for_each(|bin| edges[bin + 1] = edges[bin] + f64::from(counts[bin]) / n);
-    let roots: Vec<f64> = counts.iter().map(|&count| (f64::from(count) / n).sqrt()).collect();
-    let inverse_roots: Vec<f64> = roots.iter().map(|root| root.recip()).collect();
-    // What is left of a function must be spread over several rows to be worth a slot.
-    let least_variance = (10.0 / n).clamp(0.002, 0.1);
-
-    let (mut sines, cosines): (Vec<f64>, Vec<f64>) =
-        edges.iter().map(|edge| (PI * edge).sin_cos()).unzip();
-    let mut earlier_sines = vec![0.0; bins + 1];
-    let (mut slots, mut vectors) = (Vec::new(), Vec::with_capacity(wanted * bins));
-    let mut vector: Vec<f64> =
-        (0..bins).map(|bin| (edges[bin] + edges[bin + 1] - 1.0) * roots[bin]).collect();
-    for slot in 0..wanted {
-        if slots.len() + 1 == bins {
-            break;
-        }
-        if slot > 0 {
-            for ((earlier, sine), cosine) in earlier_sines.iter_mut().zip(&mut sines).zip(&cosines)
-            {
-                (*earlier, *sine) = (*sine, 2.0 * cosine * *sine - *earlier);
-            }
-            let scale = std::f64::consts::SQRT_2 / (PI * (slot + 1) as f64);
-            for (((out, low), high), inverse) in
-                vector.iter_mut().zip(&sines).zip(&sines[1..]).zip(&inverse_roots)
-            {
-                *out = (high - low) * scale * inverse;
-            }
-            let mut shares = [0.0; WIDTH];
-            for (share, earlier) in shares.iter_mut().zip(vectors.chunks_exact(bins)) {
-                *share = dot(earlier, &vector);
-            }
-            for (share, earlier) in shares.iter().zip(vectors.chunks_exact(bins)) {
-                vector
-                    .iter_mut()
-                    .zip(earlier)
-                    .for_each(|(value, earlier)| *value -= share * earlier);
-            }
-        }
-        let variance = dot(&vector, &vector);
-        // The offset keeps round variances, which small balanced columns have, off the threshold.
-        if slot == 0 || variance > least_variance + 1e-9 {
-            let scale = variance.sqrt().recip();
-            slots.push(slot);
-            vectors.extend(vector.iter().map(|value| value * scale));
-        }
-    }
-    (slots, vectors)
-}
-
-#[inline(always)]
-fn dot(a: &[f64], b: &[f64]) -> f64 {
-    sum_terms(a, b, |a, b| [a * b])[0]
 }

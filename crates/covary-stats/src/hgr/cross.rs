@@ -2,7 +2,7 @@
 
 use super::basis::{Basis, DEPTHS, Span, WIDTH};
 use super::joint::Joint;
-use crate::simd::Isa;
+use crate::simd::{Isa, sum_terms};
 
 /// The depth up to which every function of x meets every function of y.
 pub(super) const CORE: usize = 8;
@@ -29,6 +29,7 @@ pub(crate) struct Cross<'a> {
     /// Row-major, with a row for each function of x.
     pub(super) moments: &'a [f64],
     pub(super) stride: usize,
+    pub(super) isa: Isa,
 }
 
 /// Leading functions of x against leading functions of y.
@@ -74,7 +75,7 @@ impl<'a> Cross<'a> {
                 || against_waves(x, y, joint, sums, moments.as_chunks_mut().0),
             );
         }
-        Self { x, y, moments, stride }
+        Self { x, y, moments, stride, isa }
     }
 
     /// Returns the number of rows.
@@ -93,22 +94,47 @@ impl<'a> Cross<'a> {
         let first = Block { x: &self.x.spans[0], y: &self.y.spans[0], weight: 0.0, energy: 0.0 };
         let mut blocks = Blocks { blocks: [first; _], count: 0 };
         let mut places = [[u8::MAX; DEPTHS.len()]; DEPTHS.len()];
-        for (x_depth, y_depth, weight) in BLOCKS {
+        let energies = self.isa.run(
+            #[inline(always)]
+            || self.energies(),
+        );
+        for (&(x_depth, y_depth, weight), energy) in BLOCKS.iter().zip(energies) {
             let (x, y) = (self.x.span_of_depth[x_depth], self.y.span_of_depth[y_depth]);
             if places[x][y] == u8::MAX {
                 places[x][y] = blocks.count as u8;
-                let (x, y) = (&self.x.spans[x], &self.y.spans[y]);
                 blocks.blocks[blocks.count] =
-                    Block { x, y, weight: 0.0, energy: self.energy(x, y) };
+                    Block { x: &self.x.spans[x], y: &self.y.spans[y], weight, energy };
                 blocks.count += 1;
+            } else {
+                blocks.blocks[usize::from(places[x][y])].weight += weight;
             }
-            blocks.blocks[usize::from(places[x][y])].weight += weight;
         }
         blocks
     }
 
-    fn energy(&self, x: &Span, y: &Span) -> f64 {
-        self.entries(x, y).map(|row| row.iter().map(|moment| moment * moment).sum::<f64>()).sum()
+    /// Returns the sum of the squares in each of [`BLOCKS`].
+    #[inline(always)]
+    fn energies(&self) -> [f64; BLOCKS.len()] {
+        if self.y.is_nominal() {
+            return [sum_terms(self.moments, self.moments, |moment, _| [moment * moment])[0]; _];
+        }
+        // For each depth of x, the squares summed down each column. Only those in blocks are used.
+        let rows = self.moments.as_chunks::<WIDTH>().0;
+        let mut columns = [[0.0; WIDTH]; DEPTHS.len()];
+        let (mut sums, mut start) = ([0.0; WIDTH], 0);
+        for (out, depth) in columns.iter_mut().zip(DEPTHS) {
+            let end = if self.x.is_nominal() { rows.len() } else { depth };
+            for row in &rows[start..end] {
+                sums = std::array::from_fn(|k| sums[k] + row[k] * row[k]);
+            }
+            (*out, start) = (sums, end);
+        }
+        let columns = std::hint::black_box(&columns);
+        let mut energies = [0.0; BLOCKS.len()];
+        for (energy, (x, y, _)) in energies.iter_mut().zip(BLOCKS) {
+            *energy = columns[x][..DEPTHS[y]].iter().sum();
+        }
+        energies
     }
 }
 

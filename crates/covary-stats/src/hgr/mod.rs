@@ -12,6 +12,7 @@ mod panels;
 mod spectrum;
 mod strength;
 mod test;
+mod waves;
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -46,7 +47,7 @@ pub fn strength(x: &Column, y: &Column, control: &Control) -> Result<Option<f64>
 }
 
 pub(crate) struct Hgr {
-    isa: Isa,
+    pub isa: Isa,
     /// Columns without ties share a basis, which depends only on their length.
     untied: Mutex<HashMap<usize, Arc<Basis>>>,
 }

@@ -6,6 +6,7 @@ use faer::{Accum, MatMut, MatRef, Par};
 use super::Binned;
 use super::basis::WIDTH;
 use super::cross::{CORE, Cross};
+use crate::simd::Isa;
 
 /// The functions beyond the core, which meet only the other column's first.
 const REST: usize = WIDTH - CORE;
@@ -70,6 +71,7 @@ impl Panels {
         ys: &[&'a Binned],
         x: usize,
         y: usize,
+        isa: Isa,
     ) -> Cross<'a> {
         let scale = xs[x].basis.n.recip();
         self.moments.resize(WIDTH * WIDTH, 0.0);
@@ -88,7 +90,7 @@ impl Panels {
             .iter_mut()
             .zip(rest(1, y * xs.len() + x))
             .for_each(|(row, moment)| row[0] = moment);
-        Cross { x: &xs[x].basis, y: &ys[y].basis, moments: &self.moments, stride: WIDTH }
+        Cross { x: &xs[x].basis, y: &ys[y].basis, moments: &self.moments, stride: WIDTH, isa }
     }
 }
 

@@ -3,6 +3,7 @@
 use faer::{Mat, Side};
 
 use super::cross::{Block, CORE, Cross};
+use crate::simd::sum_terms;
 
 /// One way in which the columns move together: a function of x, and the function of y it predicts.
 pub(super) struct Mode {
@@ -21,14 +22,24 @@ impl Cross<'_> {
             return block.energy;
         }
         // The trace of (CᵀC)⁸ sums the eighth powers of the values sought, so the largest dominates.
-        let mut gram = [[0.0; CORE]; CORE];
-        for row in self.entries(block.x, block.y) {
-            add_square(&mut gram, &std::array::from_fn(|k| row.get(k).copied().unwrap_or(0.0)));
-        }
-        for _ in 0..2 {
-            std::mem::take(&mut gram).iter().for_each(|row| add_square(&mut gram, row));
-        }
-        gram.as_flattened().iter().map(|entry| entry * entry).sum::<f64>().sqrt().sqrt().sqrt()
+        self.isa.run(
+            #[inline(always)]
+            || {
+                let mut gram = [[0.0; CORE]; CORE];
+                for row in self.entries(block.x, block.y) {
+                    let mut padded = [0.0; CORE];
+                    padded[..row.len()].copy_from_slice(row);
+                    add_square(&mut gram, &padded);
+                }
+                for _ in 0..2 {
+                    for row in &std::hint::black_box(std::mem::take(&mut gram)) {
+                        add_square(&mut gram, row);
+                    }
+                }
+                let gram = std::hint::black_box(&gram).as_flattened();
+                sum_terms(gram, gram, |entry, _| [entry * entry])[0].sqrt().sqrt().sqrt()
+            },
+        )
     }
 
     /// Returns the block's modes, strongest first.

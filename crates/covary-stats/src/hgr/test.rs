@@ -4,7 +4,7 @@ use super::cross::{Blocks, Cross};
 use crate::null::{Null, two_by_two};
 
 /// Above this weighted p-value nothing is at stake, and coincidences are not worth working out.
-const LN_UNREMARKABLE: f64 = -1.0;
+const LN_UNREMARKABLE: f64 = -1.6;
 
 impl Cross<'_> {
     /// Returns the log of the p-value.

@@ -8,14 +8,12 @@
 //! Annals of Statistics 42(6).
 
 use super::dcor_null;
-use super::prefix_tree::{Aligned, PrefixTree, WAYS, steps, with_depth};
+use super::dcor_walk::Walk;
 use crate::engine::{Kernel, Reuse, Side};
 use crate::prepare::Ranked;
 use crate::simd::Isa;
 use crate::{Control, Error};
 
-/// Rows fetched at a time, ahead of the tree walk, so that their cache misses overlap.
-const BATCH: usize = 256;
 /// A covariance this small beside the terms it is the difference of is rounding error.
 const ROUNDING: f64 = 1e-13;
 
@@ -47,17 +45,9 @@ pub(super) struct Level {
     pub row_sum: f64,
 }
 
-/// For each entry, the number and the sum of the values added below it.
-#[derive(Clone, Copy, Default)]
-#[repr(C, align(64))]
-pub(crate) struct Node {
-    sums: [f64; WAYS],
-    counts: [i32; WAYS],
-}
-
 impl Kernel for Dcor {
     type Summary = Distances;
-    type Scratch = Vec<Node>;
+    type Scratch = Walk;
 
     fn summarise(&self, column: &Ranked, _: Reuse) -> Distances {
         let n = column.len() as f64;
@@ -91,7 +81,7 @@ impl Kernel for Dcor {
         }
     }
 
-    fn value(&self, x: Side<Self>, y: Side<Self>, nodes: &mut Vec<Node>) -> Option<f64> {
+    fn value(&self, x: Side<Self>, y: Side<Self>, walk: &mut Walk) -> Option<f64> {
         if !(x.summary.variance > 0.0 && y.summary.variance > 0.0) {
             return None;
         }
@@ -104,10 +94,7 @@ impl Kernel for Dcor {
             let [products, row_products] = match (x.column.is_nominal(), y.column.is_nominal()) {
                 (true, _) => both_nominal(x, y),
                 (false, true) => one_nominal(x, y),
-                (false, false) => self.isa.run(
-                    #[inline(always)]
-                    || with_depth!(y.column.distinct(), both_numeric(x, y, nodes)),
-                ),
+                (false, false) => walk.products(x, y, self.isa),
             };
             let totals = x.summary.total * y.summary.total;
             self.covariance(x.column.len() as f64, products, row_products, totals)
@@ -124,7 +111,7 @@ impl Kernel for Dcor {
         x: Side<Self>,
         y: Side<Self>,
         value: f64,
-        nodes: &mut Vec<Node>,
+        walk: &mut Walk,
         control: &Control,
     ) -> Result<f64, Error> {
         if self.estimator == Estimator::Biased {
@@ -134,7 +121,7 @@ impl Kernel for Dcor {
         let biased = Self { isa: self.isa, estimator: Estimator::Biased };
         let summaries = [x, y].map(|side| biased.summarise(side.column, Reuse::Once));
         let (x, y) = (Side { summary: &summaries[0], ..x }, Side { summary: &summaries[1], ..y });
-        biased.value(x, y, nodes).map_or(Ok(1.0), |dcor| biased.p_value(x, y, dcor, nodes, control))
+        biased.value(x, y, walk).map_or(Ok(1.0), |dcor| biased.p_value(x, y, dcor, walk, control))
     }
 }
 
@@ -168,59 +155,8 @@ impl Dcor {
     }
 }
 
-/// Returns `Σ a_ij b_ij` and `Σ a_i· b_i·` for two numeric columns.
-///
-/// Walking up x, `Σ_{i<j} (x_j - x_i) b_ij = Σ_j x_j (2 Σ_{i<j} b_ij - b_j·)`, and the inner sum
-/// follows from the count and the sum of the earlier, smaller y values.
-#[inline(always)]
-fn both_numeric<const DEPTH: usize>(
-    x: Side<Dcor>,
-    y: Side<Dcor>,
-    nodes: &mut Vec<Node>,
-) -> [f64; 2] {
-    static COUNT_STEPS: Aligned<[[i32; WAYS]; WAYS]> = steps!(0, 0, 1);
-    static SUM_STEPS: Aligned<[[f64; WAYS]; WAYS]> = steps!(0.0, 0.0, 1.0);
-    let mut tree = PrefixTree::<Node, DEPTH>::new(y.column.distinct(), nodes);
-    let (mut products, mut row_products) = (0.0, 0.0);
-    let (mut seen, mut seen_sum) = (0.0, 0.0);
-    let mut batch = [(0_u32, 0.0, 0.0); BATCH];
-    for (index, rows) in x.column.order().chunks(BATCH).enumerate() {
-        // Summing each batch apart keeps the rounding error of long columns small.
-        let (mut part, mut row_part) = (0.0, 0.0);
-        for (offset, (slot, &row)) in batch.iter_mut().zip(rows).enumerate() {
-            let x_level = if x.column.has_ties() {
-                x.column.levels[row as usize] as usize
-            } else {
-                index * BATCH + offset
-            };
-            let y_level = y.column.levels[row as usize];
-            let (a, b) = (x.summary.levels[x_level], y.summary.levels[y_level as usize]);
-            part -= a.value * (2.0 * (seen * b.value - seen_sum) + b.row_sum);
-            row_part += a.row_sum * b.row_sum;
-            (seen, seen_sum) = (seen + 1.0, seen_sum + b.value);
-            *slot = (y_level, a.value, b.value);
-        }
-        let mut above = 0.0;
-        for &(level, x, y) in &batch[..rows.len()] {
-            let (mut count, mut sum) = (0, 0.0);
-            tree.path(
-                level,
-                #[inline(always)]
-                |node, digit| {
-                    (count, sum) = (count + node.counts[digit], sum + node.sums[digit]);
-                    node.counts = std::array::from_fn(|k| node.counts[k] + COUNT_STEPS.0[digit][k]);
-                    node.sums = std::array::from_fn(|k| node.sums[k] + y * SUM_STEPS.0[digit][k]);
-                },
-            );
-            above += x * (f64::from(count) * y - sum);
-        }
-        products += part + 4.0 * above;
-        row_products += row_part;
-    }
-    [2.0 * products, row_products]
-}
-
-/// The same for numeric x and categorical y: all of x's distances, less those within a category.
+/// Returns `Σ a_ij b_ij` and `Σ a_i· b_i·` for numeric x and categorical y. The first is
+/// all of x's distances, less those within a category.
 fn one_nominal(x: Side<Dcor>, y: Side<Dcor>) -> [f64; 2] {
     let mut seen = vec![(0.0, 0.0); y.column.distinct()];
     let (mut within, mut row_products) = (0.0, 0.0);

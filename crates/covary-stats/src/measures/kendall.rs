@@ -33,9 +33,12 @@ struct Signs {
 /// For each entry, the rows added below it less those added above it.
 type Node = Aligned<[i32; WAYS]>;
 
+/// The tree, and the levels of y in the order of x.
+type Buffers = (Vec<Node>, Vec<u32>);
+
 impl Kernel for Kendall {
     type Summary = Summary;
-    type Scratch = Vec<Node>;
+    type Scratch = Buffers;
 
     fn accepts(&self, column: &Ranked) -> bool {
         !column.is_nominal()
@@ -48,7 +51,7 @@ impl Kernel for Kendall {
         Summary { untied: (row_pairs(column.len()) - tied) as f64, signs }
     }
 
-    fn value(&self, x: Side<Self>, y: Side<Self>, nodes: &mut Vec<Node>) -> Option<f64> {
+    fn value(&self, x: Side<Self>, y: Side<Self>, buffers: &mut Buffers) -> Option<f64> {
         let balance = self.isa.run(
             #[inline(always)]
             || match (&x.summary.signs, &y.summary.signs) {
@@ -56,7 +59,7 @@ impl Kernel for Kendall {
                 _ => {
                     let (x, y) = (x.column, y.column);
                     let (x, y) = if x.distinct() < y.distinct() { (y, x) } else { (x, y) };
-                    with_depth!(y.distinct(), balance_by_tree(x, y, nodes))
+                    with_depth!(y.distinct(), balance_by_tree(x, y, buffers))
                 }
             },
         );
@@ -68,7 +71,7 @@ impl Kernel for Kendall {
         x: Side<Self>,
         y: Side<Self>,
         tau: f64,
-        _: &mut Vec<Node>,
+        _: &mut Buffers,
         _: &Control,
     ) -> Result<f64, Error> {
         let balance = (tau * (x.summary.untied * y.summary.untied).sqrt()).round();
@@ -146,31 +149,37 @@ fn row_pairs(rows: usize) -> u64 {
 
 /// Walks up x, comparing each row's y with that of all the rows strictly before it.
 #[inline(always)]
-fn balance_by_tree<const DEPTH: usize>(x: &Ranked, y: &Ranked, nodes: &mut Vec<Node>) -> i64 {
+fn balance_by_tree<const DEPTH: usize>(
+    x: &Ranked,
+    y: &Ranked,
+    (nodes, levels): &mut Buffers,
+) -> i64 {
     static STEPS: Aligned<[[i32; WAYS]; WAYS]> = steps!(-1, 0, 1);
-    #[inline(always)]
-    fn add(node: &mut Node, digit: usize) {
-        node.0 = std::array::from_fn(|entry| node.0[entry] + STEPS.0[digit][entry]);
-    }
+    let Aligned(steps) = std::hint::black_box(&STEPS);
     let mut tree = PrefixTree::<Node, DEPTH>::new(y.distinct(), nodes);
-    let mut balance = 0;
+    // Fetched ahead of the walk, so that the cache misses overlap.
+    let y_levels = &y.levels[..];
+    levels.clear();
+    levels.extend(x.order().iter().map(|&row| y_levels[row as usize]));
+    let (mut root, mut balance) = (tree.root(), 0);
+    let read = |node: &Node, digit: usize| i64::from(node.0[digit]);
+    let add = |node: &mut Node, digit: usize| {
+        node.0 = std::array::from_fn(|entry| node.0[entry] + steps[digit][entry]);
+    };
     if x.has_ties() {
-        for group in x.groups() {
-            for &row in group {
-                tree.path(y.levels[row as usize], |node, digit| {
-                    balance += i64::from(node.0[digit])
-                });
+        for span in x.starts.windows(2) {
+            let group = &levels[span[0] as usize..span[1] as usize];
+            for &level in group {
+                tree.read(level, |node, digit| balance += read(node, digit));
             }
-            for &row in group {
-                tree.path(y.levels[row as usize], add);
+            for &level in group {
+                tree.add(&mut root, level, add);
             }
         }
     } else {
-        for &row in x.order() {
-            tree.path(y.levels[row as usize], |node, digit| {
-                balance += i64::from(node.0[digit]);
-                add(node, digit);
-            });
+        for &level in levels.iter() {
+            tree.read(level, |node, digit| balance += read(node, digit));
+            tree.add(&mut root, level, add);
         }
     }
     balance

@@ -2,6 +2,7 @@
 
 mod dcor;
 mod dcor_null;
+mod dcor_walk;
 mod kendall;
 mod pearson;
 mod prefix_tree;

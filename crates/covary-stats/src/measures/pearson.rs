@@ -61,16 +61,27 @@ impl Pearson {
     fn one_pass(&self, x: &[f64], y: &[f64]) -> Option<f64> {
         let complete = |x: f64, y: f64| (x.abs() <= f64::MAX) & (y.abs() <= f64::MAX);
         let (&x0, &y0) = x.iter().zip(y).find(|(x, y)| complete(**x, **y))?;
-        let [n, sx, sy, xx, yy, xy] = self.isa.run(
+        let terms = |x: f64, y: f64| [x, y, x * x, y * y, x * y];
+        let mut n = x.len() as f64;
+        let mut sums = self.isa.run(
             #[inline(always)]
-            || {
-                sum_terms(x, y, |x, y| {
-                    let (n, x, y) =
-                        if complete(x, y) { (1.0, x - x0, y - y0) } else { (0.0, 0.0, 0.0) };
-                    [n, x, y, x * x, y * y, x * y]
-                })
-            },
+            || sum_terms(x, y, |x, y| terms(x - x0, y - y0)),
         );
+        // A gap spoils the sums. Looking for gaps only then halves the cost of the usual case.
+        if !complete(sums[0], sums[1]) {
+            n = x.iter().zip(y).filter(|(x, y)| complete(**x, **y)).count() as f64;
+            sums = self.isa.run(
+                #[inline(always)]
+                || {
+                    sum_terms(x, y, |x, y| {
+                        let mask = u64::from(complete(x, y)).wrapping_neg();
+                        let kept = |value: f64| f64::from_bits(value.to_bits() & mask);
+                        terms(kept(x - x0), kept(y - y0))
+                    })
+                },
+            );
+        }
+        let [sx, sy, xx, yy, xy] = sums;
         let (x_spread, y_spread) = (xx - sx * sx / n, yy - sy * sy / n);
         let sound = |spread: f64, squares: f64| {
             spread > 1e-3 * squares && (1e-140..1e140).contains(&spread)

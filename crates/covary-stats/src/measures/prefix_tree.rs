@@ -27,14 +27,38 @@ impl<'a, N: Copy + Default, const DEPTH: usize> PrefixTree<'a, N, DEPTH> {
         Self { nodes: storage, starts }
     }
 
-    /// Calls `visit` with each node on the path to `level`, and the entry that the path takes.
+    /// Returns a copy of the root, for [`PrefixTree::add`].
     #[inline(always)]
-    pub fn path(&mut self, level: u32, mut visit: impl FnMut(&mut N, usize)) {
-        let mut digits = level as usize;
+    pub fn root(&self) -> N {
+        self.nodes[self.starts[DEPTH - 1]]
+    }
+
+    /// Calls `read` with each node on the path to `level`, and the entry that the path takes.
+    #[inline(always)]
+    pub fn read(&self, level: u32, mut read: impl FnMut(&N, usize)) {
         for depth in 0..DEPTH {
-            visit(&mut self.nodes[self.starts[depth] + digits / WAYS], digits % WAYS);
-            digits /= WAYS;
+            let (node, digit) = self.step(level, depth);
+            read(&self.nodes[node], digit);
         }
+    }
+
+    /// Calls `add` likewise. Every row updates the root, so the caller keeps a copy of it in
+    /// registers: reading it back from memory would make each row wait for the one before.
+    #[inline(always)]
+    pub fn add(&mut self, root: &mut N, level: u32, add: impl Fn(&mut N, usize)) {
+        for depth in 0..DEPTH - 1 {
+            let (node, digit) = self.step(level, depth);
+            add(&mut self.nodes[node], digit);
+        }
+        let (node, digit) = self.step(level, DEPTH - 1);
+        add(root, digit);
+        self.nodes[node] = *root;
+    }
+
+    #[inline(always)]
+    fn step(&self, level: u32, depth: usize) -> (usize, usize) {
+        let digits = level as usize >> (WAYS.ilog2() as usize * depth);
+        (self.starts[depth] + if depth + 1 < DEPTH { digits / WAYS } else { 0 }, digits % WAYS)
     }
 }
 

@@ -23,7 +23,11 @@ impl Kernel for Spearman {
     }
 
     fn summarise(&self, column: &Ranked, _: Reuse) -> Vec<f64> {
-        column.by_row(&column.centred_ranks())
+        if column.has_ties() {
+            return column.by_row(&column.centred_ranks());
+        }
+        let mean = (column.len() - 1) as f64 / 2.0;
+        column.levels.iter().map(|&level| f64::from(level as i32) - mean).collect()
     }
 
     fn value(&self, x: Side<Self>, y: Side<Self>, _: &mut Tables) -> Option<f64> {

@@ -131,7 +131,12 @@ fn spikes(entries: &[Entry], n: f64) -> Vec<Spike> {
         let (diagonal, eigenvalue) = (diagonals / trace, squares / trace);
         let rows = set_rows(diagonal, eigenvalue).round().clamp(1.0, n - 1.0);
         let eigenvalue = diagonal / (1.0 / rows - 1.0 / n);
-        Spike { rows: rows as u32, eigenvalue, ln_count: (trace / eigenvalue).ln(), graded: 1.0 - tied / trace }
+        Spike {
+            rows: rows as u32,
+            eigenvalue,
+            ln_count: (trace / eigenvalue).ln(),
+            graded: 1.0 - tied / trace,
+        }
     };
     classes.iter().filter(|sums| sums[0] > 0.0).map(spike).collect()
 }

@@ -5,7 +5,11 @@
 //! coincidences is worked out apart, and the larger p-value stands.
 
 use super::form::{Form, Spike};
-use super::tails::{Overlap, ln_gamma_tail, ln_sum};
+use super::tails::{Overlap, ln_gamma_tail_within, ln_sum};
+
+/// Stretches of two continuous columns that usually share more rows than this are no coincidence:
+/// with equal eigenvalues, the body's curve covers them.
+const SMOOTH_OVERLAP: f64 = 10.0;
 
 /// The null distribution of `T = Σ A_ij B_ij`.
 #[derive(Clone, Copy)]
@@ -59,7 +63,7 @@ impl<'a> Null<'a> {
             // The floor keeps the curve's tail from being thinner than a positive statistic's.
             let scale = self.extra_skew * (third / (2.0 * variance)).max(variance / (2.0 * mean));
             let shape = variance / (scale * scale);
-            ln_gamma_tail(shape, shape + (statistic - mean) / scale)
+            ln_gamma_tail_within(shape, shape + (statistic - mean) / scale, 1e-5)
         };
         let mut ln_p = tail(variance, third);
         // When rare coincidences make most of the variance, the curve bends to fit them and misses
@@ -96,6 +100,9 @@ impl<'a> Null<'a> {
     /// that `T` reaches `statistic`. A correlation `phi` between the sets adds `weight · phi²`.
     fn ln_coincidence(&self, statistic: f64, a: &Spike, b: &Spike) -> f64 {
         let overlap = Overlap { n: self.a.n, r: a.rows, s: b.rows };
+        if self.extra_skew == 1.0 && overlap.mean() * a.graded.min(b.graded) > SMOOTH_OVERLAP {
+            return f64::NEG_INFINITY;
+        }
         let weight = a.eigenvalue * b.eigenvalue;
         let usual = weight / f64::from(self.a.n - 1);
         let needed = statistic - (self.mean - usual).max(0.0);
@@ -110,16 +117,16 @@ impl<'a> Null<'a> {
             overlap.ln_tail(shared as u32 + 1)
         } else {
             // Interpolated, since the rows of a set need not weigh exactly the same.
-            let part = shared.fract();
-            overlap.ln_tail(shared as u32) * (1.0 - part)
-                + overlap.ln_tail(shared as u32 + 1) * part
+            overlap.ln_smooth_tail(shared)
         };
         // The body already allows for a normal tail; only what goes beyond it is news. Rows of
         // graded weight blur the steps of the count, which calls for some continuity correction.
         let blur = 0.3 * a.graded.max(b.graded);
-        let z = (excess - blur).max(0.0) / overlap.per_correlation() * f64::from(self.a.n - 1).sqrt();
+        let z =
+            (excess - blur).max(0.0) / overlap.per_correlation() * f64::from(self.a.n - 1).sqrt();
         // A rational form of the normal tail, good to 0.3%.
-        let usual_share = (-0.5 * z * z - ln_tail).exp() / (1.657 * z + 0.85 * (z * z + 5.51).sqrt());
+        let usual_share =
+            (-0.5 * z * z - ln_tail).exp() / (1.657 * z + 0.85 * (z * z + 5.51).sqrt());
         if usual_share >= 1.0 {
             return f64::NEG_INFINITY;
         }

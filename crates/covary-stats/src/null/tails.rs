@@ -35,13 +35,18 @@ pub(super) fn ln_sum(a: f64, b: f64) -> f64 {
 
 /// Returns the log of the chance that a gamma variable of unit scale exceeds `x`.
 pub(super) fn ln_gamma_tail(shape: f64, x: f64) -> f64 {
+    ln_gamma_tail_within(shape, x, CONVERGED)
+}
+
+/// Does as [`ln_gamma_tail`], dropping the terms below `tolerance`.
+pub(super) fn ln_gamma_tail_within(shape: f64, x: f64, tolerance: f64) -> f64 {
     if x <= 0.0 {
         return 0.0;
     }
     let ln_front = shape * x.ln() - x - ln_gamma(shape);
     if x < shape + 4.0 && (shape > 0.05 || x < 1.0) {
         let (mut term, mut sum, mut next) = (1.0 / shape, 0.0, shape);
-        while term > CONVERGED * sum {
+        while term > 0.01 * tolerance * sum {
             sum += term;
             next += 1.0;
             term *= x / next;
@@ -52,7 +57,7 @@ pub(super) fn ln_gamma_tail(shape: f64, x: f64) -> f64 {
     let mut base = x + 1.0 - shape;
     let (mut ratio, mut step) = (1.0 / base, 0.0);
     let (mut term, mut sum) = (ratio, ratio);
-    while term.abs() > CONVERGED * sum {
+    while term.abs() > tolerance * sum {
         (step, base) = (step + 1.0, base + 2.0);
         ratio = 1.0 / (base + step * (shape - step) * ratio);
         term *= base * ratio - 1.0;
@@ -93,32 +98,50 @@ impl Overlap {
         if least <= (r + s).saturating_sub(n) {
             return 0.0;
         }
-        let ln_first = [r, s, n - r, n - s].map(ln_factorial).iter().sum::<f64>()
-            - [n, least, r - least, s - least, n + least - r - s]
-                .map(ln_factorial)
-                .iter()
-                .sum::<f64>();
         let (mut term, mut sum) = (1.0, 1.0);
         for shared in least..self.most() {
-            term *= f64::from(r - shared) * f64::from(s - shared)
-                / (f64::from(shared + 1) * f64::from(n + shared + 1 - r - s));
+            term *= self.next_ratio(shared);
             sum += term;
             if term < CONVERGED * sum {
                 break;
             }
         }
-        (ln_first + sum.ln()).min(0.0)
+        (self.ln_chance(least) + sum.ln()).min(0.0)
+    }
+
+    /// Does as [`Overlap::ln_tail`] for a count between the mean and the most, in constant time.
+    /// It interpolates between whole counts, and bounds the later terms by a geometric series.
+    pub fn ln_smooth_tail(self, least: f64) -> f64 {
+        let (whole, part) = (least as u32, least.fract());
+        let [first, second, third, later] = [0, 1, 2, 3].map(|step| self.next_ratio(whole + step));
+        let beyond = first * (1.0 + second * (1.0 + third / (1.0 - later)));
+        (self.ln_chance(whole) + (1.0 - part) * (1.0 + beyond).ln() + part * beyond.ln()).min(0.0)
+    }
+
+    fn ln_chance(self, shared: u32) -> f64 {
+        let Self { n, r, s } = self;
+        let small = &*SMALL_FACTORIALS;
+        let ln = |k: u32| small.get(k as usize).copied().unwrap_or_else(|| ln_factorial(k));
+        (ln(r) + ln(s) + ln(n - r) + ln(n - s) - ln(n))
+            - (ln(shared) + ln(r - shared) + ln(s - shared) + ln(n + shared - r - s))
+    }
+
+    /// Returns the chance of sharing one row more, over that of sharing `shared`.
+    fn next_ratio(self, shared: u32) -> f64 {
+        let Self { n, r, s } = self;
+        f64::from(r.saturating_sub(shared)) * f64::from(s.saturating_sub(shared))
+            / (f64::from(shared + 1) * f64::from(n + shared + 1 - r - s))
     }
 }
 
+static SMALL_FACTORIALS: LazyLock<[f64; 2048]> =
+    LazyLock::new(|| std::array::from_fn(|n| if n < 2 { 0.0 } else { ln_gamma(n as f64 + 1.0) }));
+
 fn ln_factorial(n: u32) -> f64 {
-    static SMALL: LazyLock<[f64; 2048]> = LazyLock::new(|| {
-        std::array::from_fn(|n| if n < 2 { 0.0 } else { ln_gamma(n as f64 + 1.0) })
-    });
-    SMALL.get(n as usize).copied().unwrap_or_else(|| ln_gamma(f64::from(n) + 1.0))
+    SMALL_FACTORIALS.get(n as usize).copied().unwrap_or_else(|| ln_gamma(f64::from(n) + 1.0))
 }
 
-/// Stirling's series, after stepping up to where it is accurate. It takes a third of the time of
+/// Stirling's series, after stepping up to where it is accurate. It needs fewer divisions than
 /// Lanczos's sum, and a scan calls it for every pair.
 fn ln_gamma(mut x: f64) -> f64 {
     let mut steps = 1.0;

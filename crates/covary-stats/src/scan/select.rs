@@ -13,7 +13,7 @@ use crate::engine::Pairs;
 
 /// Bounds kept from one screen. In the rare case that they do not settle the ranking, another
 /// screen collects the next ones.
-pub(super) const BOUNDS_KEPT: usize = 1 << 17;
+pub(super) const BOUNDS_KEPT: usize = 1 << 15;
 
 /// A pair that made the cut.
 pub(super) struct Chosen {
@@ -78,7 +78,7 @@ impl Selector<'_> {
         let (ln_fdr, capacity) = (self.fdr.ln(), self.bounds_kept.max(self.top));
         let screens = self.tester.screen(self.pairs, |screen: &mut Screen, x, y, cross| {
             // Rounded up by more than single precision can be off, so no q-value is too small.
-            let ln_p = (cross.ln_p_value() * (1.0 - 4e-6) + 1e-4).min(0.0);
+            let ln_p = (cross.ln_p_value() * (1.0 - 4e-6) + 2e-4).min(0.0);
             screen.histogram.add(ln_p);
             screen.by_p_value.offer(Candidate { score: 0.0, ln_p, x, y }, self.top);
             if ln_p <= ln_fdr {

@@ -78,7 +78,7 @@ impl<'a> Tester<'a> {
             panels.multiply(&xs, &ys);
             for (i, &x) in x_columns.iter().enumerate() {
                 for (j, &y) in y_columns.iter().enumerate().filter(|&(_, &y)| x < y) {
-                    visit(state, x, y, &panels.cross(&xs, &ys, i, j));
+                    visit(state, x, y, &panels.cross(&xs, &ys, i, j, self.hgr.isa));
                 }
             }
             if xs.len() * ys.len() == tile.area() {
