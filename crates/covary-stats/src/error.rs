@@ -31,6 +31,24 @@ pub enum Error {
         "a matrix of {0} columns does not fit in memory; choose fewer columns, or scan instead"
     )]
     MatrixTooLarge(usize),
+    /// Nothing can be fitted to a column that does not vary.
+    #[error(
+        "{name:?} does not vary over the pair's {rows} complete rows, or has no repeated level"
+    )]
+    Constant {
+        /// The column.
+        name: String,
+        /// The rows that both columns hold.
+        rows: usize,
+    },
+    /// A column has another type than the one that was fitted.
+    #[error("{name:?} must hold {expected}, as it did when fitted")]
+    WrongType {
+        /// The column.
+        name: String,
+        /// What it should hold.
+        expected: &'static str,
+    },
     /// An option is out of range.
     #[error("{option} is {value}, but must be {expected}")]
     InvalidOption {

@@ -8,7 +8,7 @@ use crate::prepare::Ranked;
 /// The number is odd so that no edge lies at the median.
 const RANK_BINS: u64 = 255;
 /// Categories kept apart; the rest are pooled.
-pub(super) const MOST_CATEGORIES: usize = 1024;
+const MOST_CATEGORIES: usize = 1024;
 /// Categories with fewer rows are pooled, unless most rows are in such categories.
 const RARE_BELOW: u32 = 5;
 
@@ -18,7 +18,7 @@ pub(super) fn bin(column: &Ranked) -> (Vec<u16>, Vec<u32>) {
 }
 
 /// Cuts the ranks into equal parts, keeping tied rows together.
-pub(super) fn by_rank(column: &Ranked) -> (Vec<u16>, Vec<u32>) {
+fn by_rank(column: &Ranked) -> (Vec<u16>, Vec<u32>) {
     let n = column.len() as u64;
     if n <= RANK_BINS {
         return ((0..column.distinct() as u16).collect(), column.counts().collect());
@@ -41,7 +41,8 @@ pub(super) fn by_rank(column: &Ranked) -> (Vec<u16>, Vec<u32>) {
     (bins, counts)
 }
 
-fn pool_rare(column: &Ranked) -> (Vec<u16>, Vec<u32>) {
+/// Keeps the commonest categories apart, and puts the rest in one bin.
+pub(crate) fn pool_rare(column: &Ranked) -> (Vec<u16>, Vec<u32>) {
     let counts: Vec<u32> = column.counts().collect();
     let mut commonest: Vec<usize> = (0..counts.len()).collect();
     commonest.sort_by_key(|&level| Reverse(counts[level]));

@@ -18,9 +18,11 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use basis::Basis;
+pub(crate) use bins::pool_rare;
 pub(crate) use cross::Cross;
 use joint::Joint;
 pub(crate) use panels::Panels;
+pub(crate) use spectrum::{Mode, modes};
 
 use crate::engine::{Kernel, Reuse, Side, prepare_pair, with_pair};
 use crate::prepare::Ranked;

@@ -6,7 +6,7 @@ use super::cross::{Block, CORE, Cross};
 use crate::simd::sum_terms;
 
 /// One way in which the columns move together: a function of x, and the function of y it predicts.
-pub(super) struct Mode {
+pub(crate) struct Mode {
     /// Their squared correlation.
     pub square: f64,
     /// The coefficients of x's basis functions.
@@ -50,7 +50,7 @@ impl Cross<'_> {
 }
 
 /// Returns the modes of a matrix of cross-moments, from the eigenvectors of its shorter side.
-pub(super) fn modes(moments: Mat<f64>) -> impl Iterator<Item = Mode> {
+pub(crate) fn modes(moments: Mat<f64>) -> impl Iterator<Item = Mode> {
     let wide = moments.nrows() < moments.ncols();
     let tall = if wide { moments.transpose().to_owned() } else { moments };
     let vectors = if tall.ncols() == 1 {
