@@ -24,6 +24,6 @@ pub use control::{Control, Progress};
 pub use error::Error;
 pub use hgr::strength;
 pub use maximal::MaximalCorrelation;
-pub use measure::Measure;
+pub use measure::{Effort, Measure};
 pub use pairwise::{Test, independence_test, matrix, measure};
 pub use scan::{Finding, Scan, ScanOptions, scan};

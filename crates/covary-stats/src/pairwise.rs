@@ -36,7 +36,7 @@ pub fn measure(
     control: &Control,
 ) -> Result<Option<f64>, Error> {
     Column::common_len(&[x, y])?;
-    measure.with_method(Isa::best(), control.seed, |method| method.measure(x, y, control))
+    measure.with_method(Isa::best(), control, |method| method.measure(x, y, control))
 }
 
 /// Tests whether `x` and `y` are independent, taking the rows to be independent of each other.
@@ -61,7 +61,7 @@ pub fn independence_test(
     control: &Control,
 ) -> Result<Test, Error> {
     Column::common_len(&[x, y])?;
-    measure.with_method(Isa::best(), control.seed, |method| method.test(x, y, control))
+    measure.with_method(Isa::best(), control, |method| method.test(x, y, control))
 }
 
 /// Returns a measure for every pair of `p` columns, as `p` rows of `p` values.
@@ -74,5 +74,5 @@ pub fn independence_test(
 pub fn matrix(columns: &[Column], measure: Measure, control: &Control) -> Result<Vec<f64>, Error> {
     let columns: Vec<&Column> = columns.iter().collect();
     Column::common_len(&columns)?;
-    measure.with_method(Isa::best(), control.seed, |method| method.matrix(&columns, control))
+    measure.with_method(Isa::best(), control, |method| method.matrix(&columns, control))
 }

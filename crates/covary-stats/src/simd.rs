@@ -71,6 +71,18 @@ impl Isa {
     }
 }
 
+/// Returns the smaller of two numbers in one instruction, which `f64::min` cannot for NaN's sake.
+#[inline(always)]
+pub(crate) fn min(a: f64, b: f64) -> f64 {
+    if a < b { a } else { b }
+}
+
+/// Returns the larger of two numbers, as [`min`] does the smaller.
+#[inline(always)]
+pub(crate) fn max(a: f64, b: f64) -> f64 {
+    if a > b { a } else { b }
+}
+
 /// Independent partial sums that a reduction keeps, to fill the vector units.
 const LANES: usize = 16;
 

@@ -15,6 +15,8 @@ pub(crate) trait Kernel: Sized + Sync {
     type Scratch: Default + Send;
     /// Whether swapping x and y keeps the value.
     const SYMMETRIC: bool = true;
+    /// Whether a summary still serves after its column's rows are shuffled.
+    const SUMMARY_IGNORES_ROWS: bool = false;
 
     /// Returns whether the measure is defined with this column, which has two levels or more, as
     /// its x or its y.

@@ -69,7 +69,7 @@ fn check_definitions(x: &Column, y: &Column) {
     ] {
         let expected = by_definition(x, y, name);
         for isa in Isa::available() {
-            name.with_method(isa, 0, |method| {
+            name.with_method(isa, &control, |method| {
                 assert_close(method.measure(x, y, &control).unwrap(), expected, 1e-10, (name, isa));
                 let entry = method.matrix(&[x, y], &control).unwrap()[2];
                 assert_close(
@@ -78,7 +78,9 @@ fn check_definitions(x: &Column, y: &Column) {
                     1e-10,
                     (name, isa, "matrix"),
                 );
-            });
+                Ok(())
+            })
+            .unwrap();
         }
     }
 }
@@ -110,9 +112,37 @@ proptest::proptest! {
         for name in Measure::ALL {
             let expected = measure(&x, &y, name, &control).unwrap();
             for isa in Isa::available() {
-                let found = name.with_method(isa, 0, |method| method.measure(&kept_x, &kept_y, &control));
+                let found = name.with_method(isa, &control, |method| method.measure(&kept_x, &kept_y, &control));
                 assert_close(found.unwrap(), expected, 1e-9, (name, isa));
             }
+        }
+    }
+
+    #[test]
+    fn swapping_the_columns_changes_only_xi((x, y) in any_pair(0..60)) {
+        for name in Measure::ALL.into_iter().filter(|&name| name != Measure::Xi) {
+            let test = |x, y| independence_test(x, y, name, &Control::default()).unwrap();
+            let (straight, swapped) = (test(&x, &y), test(&y, &x));
+            assert_close(swapped.statistic, straight.statistic, 1e-9, name);
+            assert_close(swapped.p_value, straight.p_value, 1e-7, name);
+        }
+    }
+
+    #[test]
+    fn offsets_and_scales_change_nothing((x, y) in any_pair(0..320)) {
+        // Whole numbers take any offset exactly, and tie in their distances too.
+        let moved = |column: &Column<'static>, offset: f64, scale: f64| match &column.values {
+            Values::Numeric(numbers) => {
+                let cells = numbers.offsets.iter().map(|v| ((v * 50.0).round() + offset) * scale);
+                Column::numeric("", cells.collect::<Vec<_>>())
+            }
+            Values::Categorical(_) => column.clone(),
+        };
+        for name in Measure::ALL {
+            let value = |x, y| measure(&x, &y, name, &Control::default()).unwrap();
+            let plain = value(moved(&x, 0.0, 1.0), moved(&y, 0.0, 1.0));
+            assert_close(value(moved(&x, 7e12, 1.0), moved(&y, 0.0, 1e-170)), plain, 1e-9, name);
+            assert_close(value(moved(&x, 0.0, 1e170), moved(&y, 9e14, 1.0)), plain, 1e-9, name);
         }
     }
 

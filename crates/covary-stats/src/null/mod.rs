@@ -5,13 +5,15 @@
 
 mod correlation;
 mod form;
+mod permutation;
 mod quadratic;
 mod tails;
 
 pub(crate) use correlation::{coincidence_bound, correlation_p_value};
 pub(crate) use form::{Entry, Form};
+pub(crate) use permutation::{compare_margins, permutation_p_value};
 pub(crate) use quadratic::Null;
-pub(crate) use tails::{ln_share_alike, normal_p_value, two_by_two};
+pub(crate) use tails::{ln_factorial, ln_gamma_tail, ln_share_alike, normal_p_value, two_by_two};
 
 use crate::prepare::Ranked;
 

@@ -34,7 +34,7 @@ pub(super) fn ln_sum(a: f64, b: f64) -> f64 {
 }
 
 /// Returns the log of the chance that a gamma variable of unit scale exceeds `x`.
-pub(super) fn ln_gamma_tail(shape: f64, x: f64) -> f64 {
+pub(crate) fn ln_gamma_tail(shape: f64, x: f64) -> f64 {
     ln_gamma_tail_within(shape, x, CONVERGED)
 }
 
@@ -137,7 +137,7 @@ impl Overlap {
 static SMALL_FACTORIALS: LazyLock<[f64; 2048]> =
     LazyLock::new(|| std::array::from_fn(|n| if n < 2 { 0.0 } else { ln_gamma(n as f64 + 1.0) }));
 
-fn ln_factorial(n: u32) -> f64 {
+pub(crate) fn ln_factorial(n: u32) -> f64 {
     SMALL_FACTORIALS.get(n as usize).copied().unwrap_or_else(|| ln_gamma(f64::from(n) + 1.0))
 }
 

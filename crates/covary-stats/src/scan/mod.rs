@@ -109,7 +109,7 @@ fn scan_keeping(
 
     let listed: Vec<_> = chosen.iter().map(|pair| (pair.place.x, pair.place.y)).collect();
     let measured = options.measures.iter().map(|measure| {
-        measure.with_method(Isa::best(), control.seed, |method| {
+        measure.with_method(Isa::best(), control, |method| {
             method.listed(&columns, &prepared, &listed, control)
         })
     });
