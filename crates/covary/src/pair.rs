@@ -1,6 +1,6 @@
 //! Every measure of one pair of columns.
 
-use crate::{Control, Entries, Error, Measure, Sheet, Table, Test, readable};
+use crate::{Control, Effort, Entries, Error, Measure, Sheet, Table, Test, readable};
 
 /// The outcome of [`pair`].
 #[derive(Clone, Debug)]
@@ -16,9 +16,15 @@ pub struct Pair {
     pub strength: Option<f64>,
     /// Each measure's value and p-value.
     pub tests: Vec<(Measure, Test)>,
+    /// The measures that were too slow to test, and so have no p-value.
+    pub untested: Vec<Measure>,
+    /// The measures that were too slow to compute, and so are not in `tests`.
+    pub left_out: Vec<Measure>,
 }
 
 /// Computes and tests each of `measures` on the columns named `x` and `y`.
+///
+/// With no `measures` it takes them all, except for work that is slow on this many rows.
 ///
 /// # Errors
 /// An unknown name, [`Error::Unusable`] for an unreadable column, or cancellation.
@@ -30,13 +36,29 @@ pub fn pair(
     control: &Control,
 ) -> Result<Pair, Error> {
     let (x, y) = (readable(table.field(x)?)?, readable(table.field(y)?)?);
-    let test = |&measure| crate::independence_test(x, y, measure, control).map(|t| (measure, t));
+    let n = (0..table.rows()).filter(|&row| x.has(row) && y.has(row)).count();
+    let (mut tests, mut untested, mut left_out) = (Vec::new(), Vec::new(), Vec::new());
+    for &measure in if measures.is_empty() { &Measure::ALL } else { measures } {
+        match if measures.is_empty() { measure.effort(n) } else { Effort::Quick } {
+            Effort::Quick => {
+                tests.push((measure, crate::independence_test(x, y, measure, control)?))
+            }
+            Effort::SlowTest => {
+                let statistic = crate::measure(x, y, measure, control)?;
+                untested.extend(statistic.map(|_| measure));
+                tests.push((measure, Test { statistic, p_value: None, n }));
+            }
+            Effort::Slow => left_out.push(measure),
+        }
+    }
     Ok(Pair {
         x: x.name.clone(),
         y: y.name.clone(),
-        n: (0..table.rows()).filter(|&row| x.has(row) && y.has(row)).count(),
+        n,
         strength: crate::strength(x, y, control)?,
-        tests: measures.iter().map(test).collect::<Result<_, _>>()?,
+        tests,
+        untested,
+        left_out,
     })
 }
 

@@ -12,7 +12,7 @@ use crate::work::WorkArgs;
 #[derive(clap::Args)]
 pub struct Args {
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
-    #[arg(help = with_measures("The measures to show [default: all]"))]
+    #[arg(help = with_measures("The measures to compute and test, however slow [default: all that are quick]"))]
     measures: Vec<Measure>,
     #[command(flatten)]
     output: OutputArgs,
@@ -32,7 +32,7 @@ pub fn run(args: &Args) -> Result<(), Failure> {
     let output = args.output.open(&args.input.file)?;
     let columns = vec![args.x.clone(), args.y.clone()];
     let table = args.input.read(ReadOptions { columns, ..Default::default() }, &args.work)?;
-    let measures = if args.measures.is_empty() { &Measure::ALL[..] } else { &args.measures };
+    let measures = &args.measures;
     let pair = args
         .work
         .run("Measuring", |control| covary::pair(&table, &args.x, &args.y, measures, control))?;
@@ -43,6 +43,12 @@ pub fn run(args: &Args) -> Result<(), Failure> {
         notes.push("Not tested: too few complete rows, or a column is constant on them".into());
     } else if pair.tests.iter().any(|(_, test)| test.statistic.is_none()) {
         notes.push("A blank measure is undefined: it needs ordered values, or more rows".into());
+    }
+    for (slow, what) in [(&pair.untested, "test"), (&pair.left_out, "compute")] {
+        let names = Vec::from_iter(slow.iter().map(|measure| measure.name())).join(",");
+        if !slow.is_empty() {
+            notes.push(format!("Slow to {what} on this many rows, so left to --measures {names}"));
+        }
     }
     tell(notes);
     Ok(())

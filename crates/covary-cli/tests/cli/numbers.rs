@@ -125,9 +125,7 @@ fn the_order_of_tied_rows_invents_nothing() {
         ("dcor", pair(cells(1..=2000), flips), 0.0, 0.07),
     ];
     for (name, table, expected, tolerance) in cases {
-        if name.parse::<Measure>().is_ok() {
-            assert_close(&value(name, &table), expected, tolerance);
-        }
+        assert_close(&value(name, &table), expected, tolerance);
     }
 }
 
@@ -137,6 +135,17 @@ fn long_sorted_columns_finish_either_way_round() {
     let rising = values(&table((1..=80_000).collect()));
     assert!(rising.values().all(Value::is_number), "{rising:?}");
     assert_same(&values(&table((1..=80_000).rev().collect())), &rising);
+}
+
+#[test]
+fn a_long_pair_leaves_slow_work_out_unless_asked() {
+    let table = pair(cells(0..30_000), cells((0..30_000).map(|row| row * 7919 % 30_011)));
+    let (found, notes) = rows(&["pair", "-", "x", "y"], &table);
+    assert_eq!(found.len(), Measure::ALL.len() - 2);
+    assert!(found.iter().all(|row| row["p_value"].is_null() == (row["measure"] == "mi")));
+    assert!(notes.contains("--measures mi\n") && notes.contains("--measures mic,mic_e"), "{notes}");
+    let (asked, _) = rows(&["pair", "-", "x", "y", "--measures", "mi"], &table);
+    assert!(asked[0]["p_value"].is_number());
 }
 
 #[test]

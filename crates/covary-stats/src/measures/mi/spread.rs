@@ -13,6 +13,8 @@ use crate::prepare::Ranked;
 
 /// How far a value can move, as a share of the distance to the nearest other value.
 const NOISE: f64 = 1e-6;
+/// The same for tied values, whose slots must stay wider than the margin that `NEARER` leaves.
+const TIE_NOISE: f64 = 1e-4;
 
 /// Returns the column's values in standard deviations, strictly ascending.
 pub(super) fn coordinates(column: &Ranked) -> Vec<f64> {
@@ -29,7 +31,8 @@ pub(super) fn coordinates(column: &Ranked) -> Vec<f64> {
         let gap_above = values.get(level + 1).map_or(f64::INFINITY, |next| next - value);
         // Each tied row gets a slot, and a random place in it. Lone values move too, or evenly
         // spaced ones would tie in their distances.
-        let slot = NOISE * gap_below.min(gap_above) / count;
+        let noise = if count > 1.0 { TIE_NOISE } else { NOISE };
+        let slot = noise * gap_below.min(gap_above) / count;
         for index in 0..count as u32 {
             let moved = scale * (value + slot * (f64::from(index) + rng.random::<f64>()));
             last = if moved > last { moved } else { last.next_up() };

@@ -77,8 +77,9 @@ fn independent_columns_of_any_kind_share_next_to_nothing() {
     let mut column = |kind: Marginal| make_column(kind, kind.draw(4000, &mut rng), 0.0, &mut rng);
     for (a, b) in Marginal::ALL.into_iter().flat_map(|a| Marginal::ALL.map(|b| (a, b))) {
         let found = mi(&column(a), &column(b));
-        // Counting overstates by half the degrees of freedom for each row.
-        let tolerance = if a == b && a == Marginal::ManyCategories { 0.1 } else { 0.035 };
+        // The neighbour estimates have a standard deviation of 0.012 here. Counting overstates by
+        // half the degrees of freedom for each row.
+        let tolerance = if a == b && a == Marginal::ManyCategories { 0.1 } else { 0.045 };
         assert_close(found, Some(0.0), tolerance, (a, b));
     }
 }
