@@ -25,6 +25,9 @@ pub(super) struct Basis {
     /// For each depth, the first of `spans` that has its functions.
     pub span_of_depth: [usize; DEPTHS.len()],
     pub spans: Vec<Span>,
+    /// For categories with rare levels: the indicators of the first `extent` bins alone, which are
+    /// common, against the rest together.
+    pub common: Option<Span>,
     /// The log of the smallest p-value that the column allows.
     pub ln_least_p: f64,
 }
@@ -41,17 +44,19 @@ pub(super) struct Span {
 impl Basis {
     pub fn indicators(counts: Vec<u32>) -> Self {
         let n: f64 = counts.iter().copied().map(f64::from).sum();
-        let leverages: Vec<f64> =
-            counts.iter().map(|&count| 1.0 / f64::from(count) - 1.0 / n).collect();
-        let rank = counts.len() - 1;
-        // Leverage is itself a function of the category, so the projection keeps all of it.
-        let deviations = counts
-            .iter()
-            .zip(&leverages)
-            .map(|(&c, h)| f64::from(c) * (h - rank as f64 / n).powi(2));
-        let span = Span::new(counts.len(), rank, &counts, &leverages, deviations.sum());
+        let spans = vec![Span::indicators(counts.len(), &counts, n)];
+        // Two levels of √n rows are expected to share one row, so sharing a few is no surprise.
+        let is_common = |count: u32| f64::from(count) >= n.sqrt();
+        let mut extent = counts.iter().take_while(|&&count| is_common(count)).count();
+        if extent > 0 && !is_common(counts[extent..].iter().sum()) {
+            extent -= 1;
+        }
+        let common = (extent > 0 && extent + 1 < counts.len()).then(|| {
+            let merged = [&counts[..extent], &[counts[extent..].iter().sum()]].concat();
+            Span::indicators(extent, &merged, n)
+        });
         let ln_least_p = ln_share_alike(counts.iter().copied());
-        Self { counts, n, table: Vec::new(), span_of_depth: [0; _], spans: vec![span], ln_least_p }
+        Self { counts, n, table: Vec::new(), span_of_depth: [0; _], spans, common, ln_least_p }
     }
 
     pub fn waves(counts: Vec<u32>, isa: Isa) -> Self {
@@ -111,7 +116,7 @@ impl Basis {
                     *span_index = spans.len() - 1;
                 }
                 let ln_least_p = ln_share_alike(counts.iter().copied());
-                Self { counts, n, table, span_of_depth, spans, ln_least_p }
+                Self { counts, n, table, span_of_depth, spans, common: None, ln_least_p }
             },
         )
     }
@@ -135,6 +140,16 @@ impl Basis {
 }
 
 impl Span {
+    fn indicators(extent: usize, counts: &[u32], n: f64) -> Self {
+        let leverages: Vec<f64> =
+            counts.iter().map(|&count| 1.0 / f64::from(count) - 1.0 / n).collect();
+        // Leverage is itself a function of the category, so the projection keeps all of it.
+        let mean = (counts.len() - 1) as f64 / n;
+        let kept =
+            counts.iter().zip(&leverages).map(|(&count, h)| f64::from(count) * (h - mean).powi(2));
+        Self::new(extent, counts.len() - 1, counts, &leverages, kept.sum())
+    }
+
     /// `leverages` is the diagonal of the projection on the functions, for each bin, and
     /// `kept_leverage` the squared length of its own projection.
     fn new(

@@ -44,7 +44,7 @@ pub(super) struct Block<'a> {
 
 /// A pair's distinct blocks. Those that short bases make equal are merged, with their weights.
 pub(super) struct Blocks<'a> {
-    blocks: [Block<'a>; BLOCKS.len()],
+    blocks: [Block<'a>; Blocks::MOST],
     count: usize,
 }
 
@@ -112,6 +112,36 @@ impl<'a> Cross<'a> {
         blocks
     }
 
+    /// Gives half of each block's weight to a copy with the rare levels merged. Their chance
+    /// coincidences are so large that they would otherwise hide what the common levels show.
+    pub(super) fn add_common_levels(&self, blocks: &mut Blocks<'a>) {
+        if self.x.common.is_none() && self.y.common.is_none() {
+            return;
+        }
+        for index in 0..blocks.count {
+            blocks.blocks[index].weight /= 2.0;
+            let all = blocks.blocks[index];
+            let (x, y) =
+                (self.x.common.as_ref().unwrap_or(all.x), self.y.common.as_ref().unwrap_or(all.y));
+            let row_energy = |row: &[f64]| {
+                let (common, rare) = row.split_at(y.extent);
+                let merged: f64 = rare
+                    .iter()
+                    .zip(merging(self.y, y))
+                    .map(|(moment, weight)| moment * weight)
+                    .sum();
+                common.iter().map(|moment| moment * moment).sum::<f64>() + merged * merged
+            };
+            let mut merged = vec![0.0; all.y.extent];
+            for (row, weight) in self.entries(all.x, all.y).skip(x.extent).zip(merging(self.x, x)) {
+                merged.iter_mut().zip(row).for_each(|(sum, moment)| *sum += weight * moment);
+            }
+            let energy = self.entries(x, all.y).chain([&merged[..]]).map(row_energy).sum();
+            blocks.blocks[blocks.count + index] = Block { x, y, weight: all.weight, energy };
+        }
+        blocks.count *= 2;
+    }
+
     /// Returns the sum of the squares in each of [`BLOCKS`].
     #[inline(always)]
     fn energies(&self) -> [f64; BLOCKS.len()] {
@@ -147,7 +177,15 @@ impl<'a> std::ops::Deref for Blocks<'a> {
 }
 
 impl Blocks<'_> {
-    pub const MOST: usize = BLOCKS.len();
+    /// Categories against numbers make one block for each depth, and one more of common levels.
+    pub const MOST: usize = 2 * DEPTHS.len();
+}
+
+/// Returns the weights that combine the indicators of the bins beyond `span` into one.
+fn merging(basis: &Basis, span: &Span) -> impl Iterator<Item = f64> {
+    let rare = if basis.common.is_some() { &basis.counts[span.extent..] } else { &[] };
+    let total = f64::from(rare.iter().sum::<u32>());
+    rare.iter().map(move |&count| (f64::from(count) / total).sqrt())
 }
 
 /// Sums y's functions within each bin of x, then applies x's functions to the sums.

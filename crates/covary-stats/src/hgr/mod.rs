@@ -8,10 +8,12 @@ mod basis;
 mod bins;
 mod cross;
 mod joint;
+mod p_value;
 mod panels;
 mod spectrum;
 mod strength;
-mod test;
+#[cfg(test)]
+mod tests;
 mod waves;
 
 use std::collections::HashMap;

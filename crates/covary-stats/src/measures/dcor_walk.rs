@@ -5,12 +5,12 @@
 
 use std::hint::black_box;
 
-use super::dcor::Dcor;
+use super::dcor::{Dcor, Level};
 use super::prefix_tree::{Aligned, PrefixTree, WAYS, steps, with_depth};
 use crate::engine::Side;
 use crate::simd::Isa;
 
-/// Rows fetched at a time, ahead of the tree, so that their cache misses overlap.
+/// Rows taken at a time.
 const BATCH: usize = 256;
 /// With more levels than this the tree is mostly out of the first-level cache, and is walked in bands.
 const BANDED_ABOVE: usize = 1 << 14;
@@ -21,7 +21,6 @@ const BAND: u32 = 1 << 12;
 #[derive(Default)]
 pub(crate) struct Walk {
     nodes: Vec<Node>,
-    batch: Vec<Point>,
     banded: Vec<Point>,
 }
 
@@ -46,80 +45,129 @@ impl Walk {
     pub(super) fn products(&mut self, x: Side<Dcor>, y: Side<Dcor>, isa: Isa) -> [f64; 2] {
         let levels = y.column.distinct();
         if levels <= BANDED_ABOVE {
-            return with_depth!(levels, walk(self, x, y, 1, isa));
+            with_depth!(levels, whole(&mut self.nodes, x, y, isa))
+        } else {
+            with_depth!(levels.div_ceil(BAND as usize), in_bands(self, x, y, isa))
         }
-        let [across, row_products] =
-            with_depth!(levels.div_ceil(BAND as usize), walk(self, x, y, BAND, isa));
-        let within = isa.run(
-            #[inline(always)]
-            || {
-                let mut sum = 0.0;
-                for first in (0..levels).step_by(BAND as usize) {
-                    let [start, end] = [first, levels.min(first + BAND as usize)]
-                        .map(|level| y.column.starts[level] as usize);
-                    let mut tree = PrefixTree::<Node, 3>::new(BAND as usize, &mut self.nodes);
-                    sum += rises(&mut tree, &self.banded[start..end], |level| level % BAND);
-                }
-                sum
-            },
-        );
-        [across + 8.0 * within, row_products]
     }
 }
 
-/// Walks up x. With a `band` above 1, rises within a band of levels are left out, and the points
-/// are dealt into their bands instead.
-fn walk<const DEPTH: usize>(
-    buffers: &mut Walk,
+/// Yields the points in the order of x, and sums the terms that need no tree.
+struct Climb<'a> {
+    /// Each row's level of x; empty without ties, when a row's position is its level.
+    x_levels: &'a [u32],
+    x_table: &'a [Level],
+    y_table: &'a [Level],
+    position: usize,
+    /// The number and the sum of the y values passed.
+    seen: f64,
+    seen_sum: f64,
+    /// The terms of the two results, since they were last taken.
+    sums: [f64; 2],
+}
+
+impl<'a> Climb<'a> {
+    #[inline(always)]
+    fn new(x: Side<'a, Dcor>, y: Side<'a, Dcor>) -> Self {
+        let x_levels = if x.column.has_ties() { &x.column.levels[..] } else { &[] };
+        let (x_table, y_table) = (&x.summary.levels[..], &y.summary.levels[..]);
+        Self { x_levels, x_table, y_table, position: 0, seen: 0.0, seen_sum: 0.0, sums: [0.0; 2] }
+    }
+
+    /// Moves on to `row`, whose y has this `level`.
+    #[inline(always)]
+    fn step(&mut self, row: u32, level: u32) -> Point {
+        let a = self.x_table
+            [self.x_levels.get(row as usize).map_or(self.position, |&level| level as usize)];
+        let b = self.y_table[level as usize];
+        self.sums[0] += a.value * (2.0 * (self.seen * b.value - self.seen_sum) + b.row_sum);
+        self.sums[1] += a.row_sum * b.row_sum;
+        self.position += 1;
+        (self.seen, self.seen_sum) = (self.seen + 1.0, self.seen_sum + b.value);
+        Point { x: a.value, y: b.value, level }
+    }
+
+    /// Adds a batch's terms and its [`rises`] to the `results`. Summing each batch apart keeps the
+    /// rounding error of long columns small.
+    #[inline(always)]
+    fn settle(&mut self, rises: f64, results: &mut [f64; 2]) {
+        let [linear, row_products] = std::mem::take(&mut self.sums);
+        *results = [results[0] + 8.0 * rises - 2.0 * linear, results[1] + row_products];
+    }
+}
+
+fn whole<const DEPTH: usize>(
+    nodes: &mut Vec<Node>,
     x: Side<Dcor>,
     y: Side<Dcor>,
-    band: u32,
     isa: Isa,
 ) -> [f64; 2] {
-    let Walk { nodes, batch, banded } = buffers;
-    let mut tree =
-        PrefixTree::<Node, DEPTH>::new(y.column.distinct().div_ceil(band as usize), nodes);
-    let mut next = Vec::new();
-    if band > 1 {
-        next.extend(y.column.starts.iter().step_by(band as usize));
-        banded.resize(y.column.len(), Point::default());
-    }
-    let (x_levels, y_levels) = (&x.column.levels[..], &y.column.levels[..]);
-    let (x_table, y_table) = (&x.summary.levels[..], &y.summary.levels[..]);
-    let (tied, shift) = (x.column.has_ties(), band.ilog2());
-    batch.resize(BATCH.min(x_levels.len()), Point::default());
     isa.run(
         #[inline(always)]
         || {
-            let (mut products, mut row_products) = (0.0, 0.0);
-            let (mut seen, mut seen_sum) = (0.0, 0.0);
-            for (index, rows) in x.column.order().chunks(BATCH).enumerate() {
-                let batch = &mut batch[..rows.len()];
-                batch
-                    .iter_mut()
-                    .zip(rows)
-                    .for_each(|(point, &row)| point.level = y_levels[row as usize]);
-                // Summing each batch apart keeps the rounding error of long columns small.
-                let (mut part, mut row_part) = (0.0, 0.0);
-                for (position, (point, &row)) in (index * BATCH..).zip(batch.iter_mut().zip(rows)) {
-                    let a = x_table[if tied { x_levels[row as usize] as usize } else { position }];
-                    let b = y_table[point.level as usize];
-                    part += a.value * (2.0 * (seen * b.value - seen_sum) + b.row_sum);
-                    row_part += a.row_sum * b.row_sum;
-                    (seen, seen_sum) = (seen + 1.0, seen_sum + b.value);
-                    (point.x, point.y) = (a.value, b.value);
-                }
-                products += 4.0 * rises(&mut tree, batch, |level| level >> shift) - part;
-                row_products += row_part;
-                if band > 1 {
-                    for point in batch {
-                        let slot: &mut u32 = &mut next[(point.level >> shift) as usize];
-                        banded[*slot as usize] = *point;
-                        *slot += 1;
-                    }
-                }
+            let mut tree = PrefixTree::<Node, DEPTH>::new(y.column.distinct(), nodes);
+            let (mut climb, mut results, y_levels) =
+                (Climb::new(x, y), [0.0; 2], &y.column.levels[..]);
+            for rows in x.column.order().chunks(BATCH) {
+                let points = rows.iter().map(
+                    #[inline(always)]
+                    |&row| climb.step(row, y_levels[row as usize]),
+                );
+                let rises = rises(&mut tree, points, |level| level);
+                climb.settle(rises, &mut results);
             }
-            [2.0 * products, row_products]
+            results
+        },
+    )
+}
+
+/// Finds the rises from one band of y's levels to another while dealing the points into their
+/// bands, then the rises within each band.
+fn in_bands<const DEPTH: usize>(
+    buffers: &mut Walk,
+    x: Side<Dcor>,
+    y: Side<Dcor>,
+    isa: Isa,
+) -> [f64; 2] {
+    let Walk { nodes, banded } = buffers;
+    let mut ends: Vec<u32> = y.column.starts.iter().copied().step_by(BAND as usize).collect();
+    banded.resize(y.column.len(), Point::default());
+    isa.run(
+        #[inline(always)]
+        || {
+            let mut tree =
+                PrefixTree::<Node, DEPTH>::new(y.column.distinct().div_ceil(BAND as usize), nodes);
+            let (mut climb, mut results, y_levels) =
+                (Climb::new(x, y), [0.0; 2], &y.column.levels[..]);
+            let (mut batch, banded, ends) =
+                ([Point::default(); BATCH], &mut banded[..], &mut ends[..]);
+            for rows in x.column.order().chunks(BATCH) {
+                // Short loops, so that their cache misses overlap.
+                for (point, &row) in batch.iter_mut().zip(rows) {
+                    point.level = y_levels[row as usize];
+                }
+                for (point, &row) in batch.iter_mut().zip(rows) {
+                    *point = climb.step(row, point.level);
+                }
+                let points = batch[..rows.len()].iter().copied().inspect(
+                    #[inline(always)]
+                    |point| {
+                        let end = &mut ends[(point.level / BAND) as usize];
+                        banded[*end as usize] = *point;
+                        *end += 1;
+                    },
+                );
+                climb.settle(rises(&mut tree, points, |level| level / BAND), &mut results);
+            }
+            let mut start = 0;
+            for &end in ends.iter() {
+                let points = banded[std::mem::replace(&mut start, end as usize)..end as usize]
+                    .iter()
+                    .copied();
+                let mut tree = PrefixTree::<Node, 3>::new(BAND as usize, nodes);
+                climb.settle(rises(&mut tree, points, |level| level % BAND), &mut results);
+            }
+            results
         },
     )
 }
@@ -129,7 +177,7 @@ fn walk<const DEPTH: usize>(
 #[inline(always)]
 fn rises<const DEPTH: usize>(
     tree: &mut PrefixTree<Node, DEPTH>,
-    points: &[Point],
+    points: impl Iterator<Item = Point>,
     key: impl Fn(u32) -> u32,
 ) -> f64 {
     static STEPS: (Aligned<[[i32; WAYS]; WAYS]>, Aligned<[[f64; WAYS]; WAYS]>) =
@@ -137,7 +185,7 @@ fn rises<const DEPTH: usize>(
     // Hidden from the compiler, which would spot the constant first entry and break up the vectors.
     let (Aligned(count_steps), Aligned(sum_steps)) = black_box(&STEPS);
     let (mut root, mut total) = (tree.root(), 0.0);
-    for &Point { x, y, level } in points {
+    for Point { x, y, level } in points {
         let (mut count, mut sum) = (0, -0.0);
         tree.read(key(level), |node, digit| {
             (count, sum) = (count + node.counts[digit], sum + node.sums[digit])

@@ -12,10 +12,11 @@ impl Cross<'_> {
     /// Each block's p-value is divided by its weight, and the smallest is corrected as if the
     /// blocks were independent. They overlap, so that errs on the safe side.
     pub fn ln_p_value(&self) -> f64 {
-        let blocks = self.blocks();
+        let mut blocks = self.blocks();
         if let ([r, _], [s, _]) = (&self.x.counts[..], &self.y.counts[..]) {
             return two_by_two(self.rows() as u32, *r, *s, blocks[0].energy.sqrt());
         }
+        self.add_common_levels(&mut blocks);
         let null = |index: usize| Null::new(&blocks[index].x.form, &blocks[index].y.form);
         // The body alone is a lower bound on a block's p-value, and usually settles the winner.
         let mut bounds = [f64::INFINITY; Blocks::MOST];
