@@ -108,7 +108,9 @@ def time_pairs(label: str, job: Job) -> None:
         pairs = [(x, y) for x, y in pairs]
         # Short pairs never use a second thread, and are timed as users would call them.
         options = {"threads": 1} if rows > 2**12 else {}
-        ours = cpu_seconds([partial(covary.measure, x, y, job.measure, **options) for x, y in pairs])
+        ours = cpu_seconds(
+            [partial(covary.measure, x, y, job.measure, **options) for x, y in pairs]
+        )
         theirs = {
             name: cpu_seconds([partial(function, x, y) for x, y in pairs])
             for name, function in job.pair.items()

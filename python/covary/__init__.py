@@ -13,6 +13,7 @@ __all__ = [
     "MEASURES",
     "IndependenceTest",
     "Matrix",
+    "MaximalCorrelation",
     "Scan",
     "__version__",
     "independence_test",
@@ -25,12 +26,14 @@ __all__ = [
 # These load on first use, so that the `covary` command starts without importing NumPy.
 _MODULES = {
     "Matrix": "_results",
+    "MaximalCorrelation": "_maximal",
     "Scan": "_results",
     "matrix": "_tables",
     "scan": "_tables",
 }
 
 if TYPE_CHECKING:
+    from ._maximal import MaximalCorrelation
     from ._results import Matrix, Scan
     from ._tables import matrix, scan
 else:

@@ -3,6 +3,7 @@
 mod arrow;
 mod column;
 mod error;
+mod maximal;
 mod pairs;
 mod run;
 mod source;
@@ -17,6 +18,8 @@ mod _native {
     use pyo3::prelude::*;
     use pyo3::types::PyTuple;
 
+    #[pymodule_export]
+    use crate::maximal::Transformations;
     #[pymodule_export]
     use crate::pairs::{IndependenceTest, independence_test, measure, strength};
     #[pymodule_export]

@@ -2,6 +2,7 @@
 
 use covary::{Column, ColumnType, Field, Measure};
 use pyo3::prelude::*;
+use pyo3::types::PyType;
 
 use crate::column::Held;
 use crate::error::raise;
@@ -93,8 +94,8 @@ impl IndependenceTest {
         Self { statistic, p_value, n }
     }
 
-    fn __getnewargs__(&self) -> (f64, f64, usize) {
-        (self.statistic, self.p_value, self.n)
+    fn __reduce__<'py>(&self, py: Python<'py>) -> (Bound<'py, PyType>, (f64, f64, usize)) {
+        (py.get_type::<Self>(), (self.statistic, self.p_value, self.n))
     }
 
     fn __repr__(&self) -> String {

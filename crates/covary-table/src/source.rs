@@ -3,9 +3,10 @@
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use bytes::Bytes;
-use covary_stats::{Control, Progress};
+use covary_stats::Control;
 use flate2::read::MultiGzDecoder;
 
 use crate::{Error, ReadOptions, Table, columnar, delimited};
@@ -57,6 +58,8 @@ impl Table<'static> {
 pub(crate) struct Source<'a> {
     origin: Origin<'a>,
     gzipped: bool,
+    /// The bytes of `origin` read since it was last opened.
+    consumed: AtomicU64,
     pub control: &'a Control,
 }
 
@@ -68,13 +71,26 @@ enum Origin<'a> {
 impl Source<'_> {
     /// Starts again from the first byte.
     pub fn open(&self) -> io::Result<Box<dyn Read + Send + '_>> {
-        let (inner, size): (Box<dyn Read + Send>, _) = match &self.origin {
-            Origin::File(path, size) => (Box::new(File::open(path)?), *size),
-            Origin::Memory(data) => (Box::new(&data[..]), data.len() as u64),
+        let inner: Box<dyn Read + Send> = match &self.origin {
+            Origin::File(path, _) => Box::new(File::open(path)?),
+            Origin::Memory(data) => Box::new(&data[..]),
         };
-        self.control.progress.begin(size);
-        let counted = Counted { inner, progress: &self.control.progress };
+        self.consumed.store(0, Relaxed);
+        self.control.progress.begin(self.size());
+        let counted = Counted { inner, source: self };
         Ok(if self.gzipped { Box::new(MultiGzDecoder::new(counted)) } else { Box::new(counted) })
+    }
+
+    /// Returns the share of the bytes that has been read, from 0 to 1.
+    pub fn share_read(&self) -> f64 {
+        (self.consumed.load(Relaxed) as f64 / self.size() as f64).min(1.0)
+    }
+
+    fn size(&self) -> u64 {
+        match &self.origin {
+            Origin::File(_, size) => *size,
+            Origin::Memory(data) => data.len() as u64,
+        }
     }
 
     fn head(&self) -> io::Result<Vec<u8>> {
@@ -98,12 +114,15 @@ impl Source<'_> {
 
 struct Counted<'a, R> {
     inner: R,
-    progress: &'a Progress,
+    source: &'a Source<'a>,
 }
 
 impl<R: Read> Read for Counted<'_, R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.inner.read(buffer).inspect(|&count| self.progress.advance(count as u64))
+        let count = self.inner.read(buffer)?;
+        self.source.consumed.fetch_add(count as u64, Relaxed);
+        self.source.control.progress.advance(count as u64);
+        Ok(count)
     }
 }
 
@@ -112,7 +131,7 @@ fn read(
     options: &ReadOptions,
     control: &Control,
 ) -> Result<Table<'static>, Error> {
-    let mut source = Source { origin, gzipped: false, control };
+    let mut source = Source { origin, gzipped: false, consumed: AtomicU64::new(0), control };
     source.gzipped = source.head()?.starts_with(b"\x1f\x8b");
     let decode = || {
         let head = source.head()?;

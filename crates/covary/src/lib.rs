@@ -26,8 +26,8 @@ mod select;
 mod watch;
 
 pub use covary_stats::{
-    Categories, Column, Control, Effort, Error as StatsError, Finding, Measure, Numbers, Progress,
-    Test, Unit, Values, independence_test, measure, strength,
+    Categories, Column, Control, Effort, Error as StatsError, Finding, MaximalCorrelation, Measure,
+    Numbers, Progress, Test, Unit, Values, independence_test, measure, strength,
 };
 pub use covary_table::{
     Cells, ColumnType, DateOrder, Decimal, Delimiter, Entries, Error as TableError, Field,

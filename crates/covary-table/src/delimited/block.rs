@@ -108,6 +108,10 @@ impl Block {
         Ok(record::count_lines(bytes))
     }
 
+    pub fn rows(&self) -> usize {
+        self.cells.len() / self.failed.len()
+    }
+
     pub fn numbers(&self, column: usize) -> impl Iterator<Item = f64> {
         self.column(column).map(f64::from_bits)
     }

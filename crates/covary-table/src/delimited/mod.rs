@@ -107,12 +107,13 @@ fn read_columns(
     let mut fill = |blocks: &mut [Block]| {
         blocks.iter_mut().try_for_each(|block| splitter.next_into(&mut block.text))
     };
-    let mut line = layout.body_line;
+    let (mut line, mut rows) = (layout.body_line, 0);
     fill(&mut current)?;
     while !current[0].text.is_empty() {
         if source.control.progress.is_cancelled() {
             return Err(Error::Cancelled);
         }
+        let share_read = source.share_read();
         let (filled, parsed) = rayon::join(
             || fill(&mut next),
             || current.par_iter_mut().map(|block| block.parse(layout, modes)).collect::<Vec<_>>(),
@@ -121,10 +122,25 @@ fn read_columns(
             line += outcome.map_err(|fault| fault.after(line))?;
         }
         filled?;
+        rows += current.iter().map(Block::rows).sum::<usize>();
+        make_room(&mut sinks, modes, rows, share_read);
         append(&current, modes, &mut sinks);
         std::mem::swap(&mut current, &mut next);
     }
     Ok(sinks)
+}
+
+/// Sizes the number columns for the whole file at once. Growing by doubling would copy them, and
+/// hold half as much memory again.
+fn make_room(sinks: &mut [Sink], modes: &[Mode], rows: usize, share_read: f64) {
+    let margin = if share_read < 1.0 { 1.1 } else { 1.0 };
+    let expected = (rows as f64 / share_read * margin) as usize;
+    for (sink, &mode) in sinks.iter_mut().zip(modes) {
+        if mode == Mode::Number && !sink.failed && sink.numbers.capacity() < rows {
+            // Only a forecast: if it is too large to grant, the column grows as it goes.
+            let _ = sink.numbers.try_reserve_exact(expected.saturating_sub(sink.numbers.len()));
+        }
+    }
 }
 
 fn append(blocks: &[Block], modes: &[Mode], sinks: &mut [Sink]) {
