@@ -33,6 +33,8 @@ impl Effort {
             Measure::Pearson => 2,
             Measure::Spearman => 10,
             Measure::Kendall | Measure::Dcor | Measure::DcorSqUnbiased => 100,
+            Measure::Xi | Measure::DcorBinned => 100,
+            Measure::Hgr | Measure::Mi | Measure::Rdc => 1_000,
             _ => 100_000,
         };
         match cells.saturating_mul(nanos_a_cell) {
