@@ -9,6 +9,9 @@ use pyo3::types::PyType;
 use crate::pairs::{with_column, with_pair};
 use crate::run::{Effort, Runner, invalid};
 
+/// What a pickle holds: the fit as JSON, and which of x and y is categorical.
+type Saved = (String, [bool; 2]);
+
 /// The transformations of a pair, and the types that new values are read as.
 #[pyclass(frozen, module = "covary._native")]
 pub struct Transformations {
@@ -43,10 +46,7 @@ impl Transformations {
         Ok(Self { fitted: serde_json::from_str(fitted).map_err(damaged)?, categorical })
     }
 
-    fn __reduce__<'py>(
-        &self,
-        py: Python<'py>,
-    ) -> PyResult<(Bound<'py, PyType>, (String, [bool; 2]))> {
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyType>, Saved)> {
         let fitted = serde_json::to_string(&self.fitted);
         let fitted = fitted.map_err(|error| PyValueError::new_err(error.to_string()))?;
         Ok((py.get_type::<Self>(), (fitted, self.categorical)))
