@@ -5,7 +5,7 @@ use std::ops::Range;
 use faer::linalg::matmul::triangular::{self, BlockStructure};
 use faer::{Accum, MatMut, MatRef, Par};
 
-use super::{Tile, fill_matrix};
+use super::fill_matrix;
 use crate::simd::{Isa, sum_terms};
 use crate::{Control, Error};
 
@@ -32,11 +32,8 @@ pub(crate) fn correlation_matrix<S: Default + Send>(
     let columns = control.map(columns.len(), rows / 8, |(), index| {
         columns[index].and_then(|values| Standardised::new(values, isa))
     })?;
-    let all_exact = columns.iter().all(Option::is_none);
-    let side = if all_exact { (8192 / rows.max(1)).clamp(1, 32) } else { SIDE };
-    let work = if all_exact { rows } else { rows / 64 };
-    fill_matrix(columns.len(), side, work, true, control, |state, tile, values| {
-        let (panels, scratch): &mut (Panels, S) = state;
+    let work = if columns.iter().all(Option::is_some) { rows / 64 } else { rows };
+    fill_matrix(columns.len(), SIDE, work, true, control, |panels: &mut Panels, tile, values| {
         let (xs, ys) = (&columns[tile.xs.clone()], &columns[tile.ys.clone()]);
         let members = || xs.iter().chain(ys);
         let gappy = members().flatten().any(|column| column.gappy);
@@ -47,26 +44,17 @@ pub(crate) fn correlation_matrix<S: Default + Send>(
         if !gappy && members().all(Option::is_some) {
             return Ok(());
         }
-        settle(tile, &columns, values, control, |x, y| exact(x, y, scratch))
-    })
-}
-
-/// Replaces the entries that products left undecided.
-fn settle(
-    tile: &Tile,
-    columns: &[Option<Standardised>],
-    values: &mut [f64],
-    control: &Control,
-    mut exact: impl FnMut(usize, usize) -> Option<f64>,
-) -> Result<(), Error> {
-    for (x, y) in tile.pairs() {
-        let value = &mut values[tile.index(x, y)];
-        if value.is_nan() || columns[x].is_none() || columns[y].is_none() {
-            control.check()?;
-            *value = exact(x, y).unwrap_or(f64::NAN);
+        let is_open = |&(x, y): &(usize, usize)| {
+            values[tile.index(x, y)].is_nan() || columns[x].is_none() || columns[y].is_none()
+        };
+        let open: Vec<_> = tile.pairs().filter(is_open).collect();
+        let settled =
+            control.map(open.len(), rows, |scratch, at| exact(open[at].0, open[at].1, scratch))?;
+        for ((x, y), value) in open.into_iter().zip(settled) {
+            values[tile.index(x, y)] = value.unwrap_or(f64::NAN);
         }
-    }
-    Ok(())
+        Ok(())
+    })
 }
 
 /// A column, and how to give its finite values mean 0 and length 1.

@@ -112,7 +112,7 @@ impl Kernel for Dcor {
         y: Side<Self>,
         value: f64,
         walk: &mut Walk,
-        control: &Control,
+        _: &Control,
     ) -> Result<f64, Error> {
         if self.estimator == Estimator::Biased {
             return Ok(dcor_null::p_value(x, y, value));
@@ -121,7 +121,7 @@ impl Kernel for Dcor {
         let biased = Self { isa: self.isa, estimator: Estimator::Biased };
         let summaries = [x, y].map(|side| biased.summarise(side.column, Reuse::Once));
         let (x, y) = (Side { summary: &summaries[0], ..x }, Side { summary: &summaries[1], ..y });
-        biased.value(x, y, walk).map_or(Ok(1.0), |dcor| biased.p_value(x, y, dcor, walk, control))
+        Ok(biased.value(x, y, walk).map_or(1.0, |dcor| dcor_null::p_value(x, y, dcor)))
     }
 }
 

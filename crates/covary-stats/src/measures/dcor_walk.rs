@@ -180,10 +180,10 @@ fn rises<const DEPTH: usize>(
     points: impl Iterator<Item = Point>,
     key: impl Fn(u32) -> u32,
 ) -> f64 {
-    static STEPS: (Aligned<[[i32; WAYS]; WAYS]>, Aligned<[[f64; WAYS]; WAYS]>) =
-        (steps!(0, 0, 1), steps!(0.0, 0.0, 1.0));
+    static COUNT_STEPS: Aligned<[[i32; WAYS]; WAYS]> = steps!(0, 0, 1);
+    static SUM_STEPS: Aligned<[[f64; WAYS]; WAYS]> = steps!(0.0, 0.0, 1.0);
     // Hidden from the compiler, which would spot the constant first entry and break up the vectors.
-    let (Aligned(count_steps), Aligned(sum_steps)) = black_box(&STEPS);
+    let (Aligned(count_steps), Aligned(sum_steps)) = black_box((&COUNT_STEPS, &SUM_STEPS));
     let (mut root, mut total) = (tree.root(), 0.0);
     for Point { x, y, level } in points {
         let (mut count, mut sum) = (0, -0.0);

@@ -155,6 +155,7 @@ fn balance_by_tree<const DEPTH: usize>(
     (nodes, levels): &mut Buffers,
 ) -> i64 {
     static STEPS: Aligned<[[i32; WAYS]; WAYS]> = steps!(-1, 0, 1);
+    // Hidden from the compiler, which could otherwise break up the vectors.
     let Aligned(steps) = std::hint::black_box(&STEPS);
     let mut tree = PrefixTree::<Node, DEPTH>::new(y.distinct(), nodes);
     // Fetched ahead of the walk, so that the cache misses overlap.

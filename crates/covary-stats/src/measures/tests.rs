@@ -208,3 +208,77 @@ fn matrices_of_several_tiles_and_segments_equal_their_pairs() {
         }
     }
 }
+
+#[test]
+fn values_and_p_values_equal_those_of_scipy_and_dcor() {
+    // From SciPy 1.17.1 (pearsonr, spearmanr, kendalltau: statistic and p-value) and dcor 0.7
+    // (distance_correlation, u_distance_correlation_sqr), for few, some and many ties.
+    let cases = [
+        (
+            (20, 101, 103),
+            [
+                (0.3257022092806, 0.161108277385),
+                (0.3768334226627, 0.1014701756215),
+                (0.2480219715207, 0.1270884410752),
+            ],
+            [0.383094700790, 0.021403852815],
+        ),
+        (
+            (300, 1009, 1013),
+            [
+                (0.2725105992071, 1.657015712384e-6),
+                (0.2581476394162, 5.909869180145e-6),
+                (0.1746628521888, 6.51585624e-6),
+            ],
+            [0.247815304893, 0.053491647603],
+        ),
+        (
+            (300, 7, 11),
+            [
+                (0.1168230516693, 0.04318507128152),
+                (0.09350557556173, 0.106019525475),
+                (0.07292237357742, 0.1064530046348),
+            ],
+            [0.106270328410, 0.004676918752],
+        ),
+    ];
+    for ((n, x_levels, y_levels), correlations, distances) in cases {
+        let x: Vec<f64> = (0..n).map(|i: u64| ((37 * i * i + 5 * i) % x_levels) as f64).collect();
+        let link = |x: f64| if x_levels > 7 { x / 4.0 } else { (x / 3.0).floor() };
+        let y =
+            (0..n).zip(&x).map(|(i, &x)| ((11 * i * i * i + 3 * i) % y_levels) as f64 + link(x));
+        let (y, x) = (Column::numeric("y", y.collect::<Vec<_>>()), Column::numeric("x", &x));
+        let test = |name| independence_test(&x, &y, name, &Control::default()).unwrap();
+        for (name, (value, p)) in
+            [Measure::Pearson, Measure::Spearman, Measure::Kendall].into_iter().zip(correlations)
+        {
+            assert_close(test(name).statistic, Some(value), 1e-11, name);
+            assert_close(test(name).p_value, Some(p), 1e-9 * p, name);
+        }
+        for (name, value) in [Measure::Dcor, Measure::DcorSqUnbiased].into_iter().zip(distances) {
+            assert_close(test(name).statistic, Some(value), 1e-11, name);
+        }
+    }
+}
+
+#[test]
+fn a_few_coinciding_rows_get_the_p_value_that_chance_gives_them() {
+    let test = |x: &[f64], y: &[f64], name| {
+        let (x, y) = (Column::numeric("x", x), Column::numeric("y", y));
+        independence_test(&x, &y, name, &Control::default()).unwrap().p_value.unwrap()
+    };
+    // Five ones each in 1,000 rows, two of them shared: by the hypergeometric law, 1.99e-4.
+    let [x, y] = [0, 3].map(|start| {
+        (0..1000).map(|row| f64::from((start..start + 5).contains(&row))).collect::<Vec<_>>()
+    });
+    for name in [Measure::Pearson, Measure::Spearman, Measure::Kendall, Measure::Dcor, Measure::Hgr]
+    {
+        assert_close(Some(test(&x, &y, name)), Some(1.99e-4), 1e-6, name);
+    }
+    // One outlier in the same row of two unrelated columns: about 1 in 1,000.
+    let [mut x, mut y] = [1, 2].map(|seed| Marginal::Normal.draw(1000, &mut rng(seed)));
+    (x[0], y[0]) = (1e4, 1e4);
+    for name in [Measure::Pearson, Measure::Dcor] {
+        assert!((3e-4..3e-3).contains(&test(&x, &y, name)), "{name}");
+    }
+}

@@ -1,6 +1,6 @@
 //! The shapes on which power is measured.
 //!
-//! Their noise was fixed before the `hgr` test was tuned, with `covary-bench calibrate`, and must
+//! Their noise was fixed before the `hgr` test was tuned, with `simulate calibrate`, and must
 //! stay as it is for results to compare.
 
 use std::f64::consts::{PI, TAU};
