@@ -8,8 +8,8 @@ has no matrix function is looped over a sample of the pairs.
 
 import os
 
-for variable in ("OMP", "OPENBLAS", "NUMBA"):
-    os.environ[f"{variable}_NUM_THREADS"] = "1"
+# The peers read these once, when they are imported.
+os.environ.update({f"{pool}_THREADS": "1" for pool in ("OMP_NUM", "OPENBLAS_NUM", "NUMBA_NUM")})
 os.environ["POLARS_MAX_THREADS"] = "1"
 
 import argparse

@@ -93,7 +93,7 @@ impl Options {
                 drawn += (found.tested + found.untestable) as usize;
             } else {
                 let test = |pair: usize| {
-                    p_value(&columns[pair / width * 2], &columns[pair % width | 1], measure, pair)
+                    p_value(&columns[pair / width * 2], &columns[(pair % width) | 1], measure, pair)
                 };
                 let pairs = (0..width * width / 2).into_par_iter().step_by(2);
                 let found: Vec<Option<f64>> = pairs.map(test).collect::<Result<_, _>>()?;

@@ -117,7 +117,7 @@ fn a_few_rows_or_one_shared_level_do_not_make_a_strong_pair() {
 fn rare_levels_do_not_hide_what_common_ones_show() {
     let mut rng = rng(5);
     let mut label = |row: usize, lean: f64| {
-        let common = rng.random_bool(if row % 2 == 0 { 0.5 + lean } else { 0.5 - lean });
+        let common = rng.random_bool(if row.is_multiple_of(2) { 0.5 + lean } else { 0.5 - lean });
         Some(
             if rng.random_bool(0.03) { rng.random_range(2..20) } else { u8::from(common) }
                 .to_string(),
