@@ -9,7 +9,7 @@ pub(super) const WIDTH: usize = 24;
 /// The numbers of leading functions that blocks use.
 pub(super) const DEPTHS: [usize; 5] = [1, 2, 4, 8, WIDTH];
 /// Rows needed for each function, so that a short column cannot fit its noise.
-const ROWS_PER_FUNCTION: usize = 4;
+pub(super) const ROWS_PER_FUNCTION: usize = 4;
 
 /// Functions with mean 0 and variance 1 over the column's rows, and no correlation.
 ///

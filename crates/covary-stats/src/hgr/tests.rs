@@ -128,3 +128,14 @@ fn rare_levels_do_not_hide_what_common_ones_show() {
     let test = independence_test(&x, &y, Measure::Hgr, &Control::default()).unwrap();
     assert!(test.p_value.unwrap() < 1e-6, "{test:?}");
 }
+
+#[test]
+fn very_short_pairs_get_the_exact_p_value() {
+    let x = Column::numeric("x", vec![1.0, 2.0, 3.0, 4.0, 5.0]);
+    // Of 120 orders, two are perfect, and eight more are one swap of neighbours away from those.
+    for (y, orders) in [([5.0, 4.0, 3.0, 2.0, 1.0], 2.0), ([1.0, 2.0, 4.0, 3.0, 5.0], 10.0)] {
+        let test =
+            independence_test(&x, &Column::numeric("y", &y[..]), Measure::Hgr, &Control::default());
+        assert!((test.unwrap().p_value.unwrap() - orders / 120.0).abs() < 1e-12);
+    }
+}
