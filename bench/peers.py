@@ -6,11 +6,14 @@ from functools import partial
 from typing import Any
 
 import dcor
+import ennemi
+import fast_mine
 import hyper_corr
 import numpy as np
 import pandas as pd
 import polars as pl
 from scipy import stats
+from sklearn.feature_selection import mutual_info_regression
 
 
 class Table:
@@ -33,6 +36,12 @@ class Job:
     # Whether the table peers work pair by pair, and so get a quarter of the columns.
     slow_peers: bool = False
     longest: int = 2**20
+
+
+def mine(estimator: int, x: np.ndarray, y: np.ndarray) -> float:
+    settings = fast_mine.MineParameter(alpha=0.6, c=15, est=estimator)
+    problem = fast_mine.MineProblem(x=x, y=y, n=len(x))
+    return fast_mine.mine_mic(fast_mine.mine_compute_score(problem, settings))
 
 
 JOBS = {
@@ -74,4 +83,16 @@ JOBS = {
             for method in ("avl", "mergesort")
         },
     ),
+    "dcor_binned": Job("dcor_binned", pair={"numpy.histogram2d": partial(np.histogram2d, bins=16)}),
+    "xi": Job("xi", pair={"hyper-corr": hyper_corr.chatterjeexi, "SciPy": stats.chatterjeexi}),
+    "mi": Job(
+        "mi",
+        pair={
+            "ennemi": partial(ennemi.estimate_mi, max_threads=1),
+            "scikit-learn": lambda x, y: mutual_info_regression(x[:, None], y),
+        },
+        longest=100_000,
+    ),
+    "mic": Job("mic", pair={"fast-mine": partial(mine, fast_mine.EST_MIC_APPROX)}, longest=1024),
+    "mic_e": Job("mic_e", pair={"fast-mine": partial(mine, fast_mine.EST_MIC_E)}, longest=1024),
 }

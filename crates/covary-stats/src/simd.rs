@@ -55,6 +55,17 @@ impl Isa {
         Self::available().next().unwrap_or(Self::Portable)
     }
 
+    /// Returns the proof that AVX-512 can be used, for a kernel that names its instructions.
+    #[cfg(target_arch = "x86_64")]
+    #[inline(always)]
+    pub(crate) fn avx512(self) -> Option<pulp::core_arch::x86::Avx512f> {
+        match self {
+            Self::Avx512(simd) => Some(simd.avx512f),
+            Self::Avx512Popcount(simd) => Some(simd.avx512f),
+            Self::Portable | Self::Avx2(_) => None,
+        }
+    }
+
     /// Runs `kernel` with this set's instructions. They reach only inlined code, so the closure
     /// and what it calls in its loops must be `#[inline(always)]`.
     #[inline(always)]

@@ -147,7 +147,7 @@ impl Pair<'_> {
     fn axes(&self) -> Result<Option<[Axis; 2]>, Error> {
         let extents = self.in_parts(
             #[inline(always)]
-            |x, y| [extent(x, y), extent(y, x)],
+            |x, y| extents(x, y),
         )?;
         let [(x_low, x_high), (y_low, y_high)] = [0, 1].map(|axis| {
             let parts = extents.iter().map(|extents| extents[axis]);
@@ -219,18 +219,23 @@ fn complete(x: f64, y: f64) -> bool {
     (x.abs() <= f64::MAX) & (y.abs() <= f64::MAX)
 }
 
-/// Returns the least and the greatest of `values` on the complete rows.
+/// Returns the least and the greatest value of each column on the complete rows.
 #[inline(always)]
-fn extent(values: &[f64], others: &[f64]) -> (f64, f64) {
-    // As integers that sort like the numbers, these reduce in vector registers.
-    let key = |bits: i64| bits ^ ((bits >> 63) as u64 >> 1) as i64;
-    let (mut low, mut high) = (key(f64::MAX.to_bits() as i64), key(f64::MIN.to_bits() as i64));
-    for (&value, &other) in values.iter().zip(others) {
-        let (key, keep) = (key(value.to_bits() as i64), complete(value, other));
-        low = low.min(if keep { key } else { i64::MAX });
-        high = high.max(if keep { key } else { i64::MIN });
+fn extents(x: &[f64], y: &[f64]) -> [(f64, f64); 2] {
+    // The least of x, y, -x and -y in each lane.
+    let mut least = [[f64::MAX; 8]; 4];
+    let mut lower = |lane: usize, x: f64, y: f64| {
+        for (least, value) in least.iter_mut().zip([x, y, -x, -y]) {
+            least[lane] = min(least[lane], if complete(x, y) { value } else { f64::MAX });
+        }
+    };
+    let ((x, x_rest), (y, y_rest)) = (x.as_chunks::<8>(), y.as_chunks::<8>());
+    for (x, y) in x.iter().zip(y) {
+        (0..8).for_each(|lane| lower(lane, x[lane], y[lane]));
     }
-    (f64::from_bits(key(low) as u64), f64::from_bits(key(high) as u64))
+    x_rest.iter().zip(y_rest).for_each(|(&x, &y)| lower(0, x, y));
+    let least = std::hint::black_box(least).map(|lanes| lanes.into_iter().fold(f64::MAX, min));
+    [(least[0], -least[2]), (least[1], -least[3])]
 }
 
 impl Axis {

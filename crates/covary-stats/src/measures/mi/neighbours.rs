@@ -87,13 +87,15 @@ fn meet<const N: usize>(own: &Leaf, other: &Leaf, nearest: &mut [Lanes; N]) {
             *kept = smaller;
         }
     }
-    *nearest = lists;
+    // Whole lists in memory keep the compiler from splitting the vectors to suit later code.
+    *std::hint::black_box(nearest) = lists;
 }
 
 /// Counts, for each point of a leaf, the `sorted` coordinates nearer to it than its radius.
 #[inline(always)]
 fn count_nearer(sorted: &[f64], leaf: &Leaf, axis: usize, radii: &Lanes) -> [usize; LEAF] {
-    let (centres, reach) = (&leaf.coordinates[axis], radii.map(|radius| radius * NEARER));
+    let (centres, reach) =
+        (&leaf.coordinates[axis], from_fn::<_, LEAF, _>(|lane| radii[lane] * NEARER));
     // The bounds hold every point's answer, so the searches share their few steps.
     let (low, high) = (0..LEAF).fold((f64::MAX, f64::MIN), |(low, high), lane| {
         (min(low, centres[lane] - radii[lane]), max(high, centres[lane] + radii[lane]))

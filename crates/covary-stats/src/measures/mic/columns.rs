@@ -7,15 +7,9 @@
 use std::array::from_fn;
 
 use super::clumps::Tally;
-use crate::simd::min;
+use super::terms::{BLOCK, Lanes, Terms};
+use crate::simd::{Isa, min};
 use crate::{Control, Error};
-
-/// The edges that are solved for side by side.
-const BLOCK: usize = 16;
-
-#[derive(Clone, Copy)]
-#[repr(C, align(64))]
-struct Lanes([f64; BLOCK]);
 
 #[derive(Default)]
 pub(super) struct Search {
@@ -23,8 +17,6 @@ pub(super) struct Search {
     least: Vec<f64>,
     /// For each edge, the cost of a column from it to each edge of the current block.
     costs: Vec<Lanes>,
-    /// For each row, its counts at the edges of the current block.
-    block: Vec<[u32; BLOCK]>,
     informations: Vec<f64>,
 }
 
@@ -35,15 +27,16 @@ impl Search {
         &mut self,
         tally: &Tally,
         columns: usize,
-        x_ln_x: &[f64],
+        terms: &Terms,
+        isa: Isa,
         control: &Control,
     ) -> Result<&[f64], Error> {
         let last = tally.edges.len() - 1;
         let (columns, stride) = (columns.min(last), tally.edges.len().next_multiple_of(BLOCK));
         let counts = |edge: usize| &tally.counts[edge * tally.rows..][..tally.rows];
         let cost = |from: usize, to: usize| {
-            let rows = counts(from).iter().zip(counts(to)).map(|(a, b)| x_ln_x[(b - a) as usize]);
-            x_ln_x[(tally.edges[to] - tally.edges[from]) as usize] - rows.sum::<f64>()
+            let rows = counts(from).iter().zip(counts(to)).map(|(a, b)| terms.of(b - a));
+            terms.of(tally.edges[to] - tally.edges[from]) - rows.sum::<f64>()
         };
         self.least.resize(columns * stride, 0.0);
         for (edge, least) in self.least[..stride].iter_mut().enumerate() {
@@ -52,7 +45,7 @@ impl Search {
         // The last column always ends at the last edge, so the blocks stop one column short.
         for start in (0..=last).step_by(BLOCK).take_while(|_| columns > 2) {
             control.check()?;
-            self.price_block(tally, start, x_ln_x);
+            self.price_block(tally, start, terms, isa);
             for column in 1..columns - 1 {
                 let (before, after) = self.least.split_at_mut(column * stride);
                 let least = extend(&before[(column - 1) * stride..], &self.costs);
@@ -74,30 +67,18 @@ impl Search {
     /// Prices the columns that end in the block of edges from `start`. One that would run
     /// backwards is empty and free, which is harmless since fewer points never cost more.
     #[inline(always)]
-    fn price_block(&mut self, tally: &Tally, start: usize, x_ln_x: &[f64]) {
+    fn price_block(&mut self, tally: &Tally, start: usize, terms: &Terms, isa: Isa) {
         let last = tally.edges.len() - 1;
         let ends: [usize; BLOCK] = from_fn(|lane| (start + lane).min(last));
-        let totals = ends.map(|end| tally.edges[end]);
-        self.block.clear();
-        self.block.extend(
-            (0..tally.rows).map(|row| ends.map(|end| tally.counts[end * tally.rows + row])),
-        );
-        let top = x_ln_x.len().saturating_sub(1) as u32;
-        let terms = |to: &[u32; BLOCK], from: u32| -> [f64; BLOCK] {
-            // The cap changes nothing, but spares a check of each index.
-            from_fn(|lane| x_ln_x[to[lane].saturating_sub(from).min(top) as usize])
-        };
         self.costs.clear();
-        for (&before, counts) in
-            tally.edges[..=ends[BLOCK - 1]].iter().zip(tally.counts.chunks_exact(tally.rows))
-        {
-            let mut costs = terms(&totals, before);
-            for (to, &from) in self.block.iter().zip(counts) {
-                let terms = terms(to, from);
-                costs = from_fn(|lane| costs[lane] - terms[lane]);
-            }
-            self.costs.push(Lanes(costs));
+        self.costs.resize(ends[BLOCK - 1] + 1, Lanes::default());
+        for row in 0..tally.rows {
+            let starts = tally.counts.chunks_exact(tally.rows).map(|counts| counts[row]);
+            let ends = from_fn(|lane| tally.counts[ends[lane] * tally.rows + row]);
+            terms.add(&mut self.costs, starts, &ends, -1.0, isa);
         }
+        let ends = from_fn(|lane| tally.edges[ends[lane]]);
+        terms.add(&mut self.costs, tally.edges.iter().copied(), &ends, 1.0, isa);
     }
 }
 

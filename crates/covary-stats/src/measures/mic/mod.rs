@@ -9,11 +9,13 @@
 
 mod clumps;
 mod columns;
+mod terms;
 #[cfg(test)]
 mod tests;
 
 use clumps::{Layout, Tally};
 use columns::Search;
+use terms::Terms;
 
 use crate::engine::{Kernel, Reuse, Side};
 use crate::null::permutation_p_value;
@@ -43,8 +45,7 @@ pub(crate) enum Grids {
 
 impl Kernel for Mic<'_> {
     type Summary = ();
-    /// `c ln c` for each count up to the number of rows.
-    type Scratch = Vec<f64>;
+    type Scratch = Terms;
 
     fn accepts(&self, column: &Ranked) -> bool {
         !column.is_nominal()
@@ -52,15 +53,15 @@ impl Kernel for Mic<'_> {
 
     fn summarise(&self, _: &Ranked, _: Reuse) {}
 
-    fn value(&self, x: Side<Self>, y: Side<Self>, x_ln_x: &mut Vec<f64>) -> Option<f64> {
+    fn value(&self, x: Side<Self>, y: Side<Self>, terms: &mut Terms) -> Option<f64> {
         let n = x.column.len();
-        x_ln_x.extend((x_ln_x.len()..=n).map(|c| c as f64 * (c.max(1) as f64).ln()));
+        terms.cover(n);
         let cells = (n as f64).powf(ALPHA).max(4.0) as usize;
         let layouts = [Layout::new(x.column, y.column), Layout::new(y.column, x.column)];
         let best = self.control.map(2 * (cells / 2 - 1), n, |(tally, search), task| {
             self.isa.run(
                 #[inline(always)]
-                || self.score(&layouts[task % 2], 2 + task / 2, cells, x_ln_x, tally, search),
+                || self.score(&layouts[task % 2], 2 + task / 2, cells, terms, tally, search),
             )
         });
         let best = best.ok()?.into_iter().try_fold(0.0, |best, score| score.map(|s| s.max(best)));
@@ -72,7 +73,7 @@ impl Kernel for Mic<'_> {
         x: Side<Self>,
         y: Side<Self>,
         mic: f64,
-        _: &mut Vec<f64>,
+        _: &mut Terms,
         control: &Control,
     ) -> Result<f64, Error> {
         let most = if x.column.len() <= 100 { 9_999 } else { 999 };
@@ -88,7 +89,7 @@ impl Mic<'_> {
         layout: &Layout,
         rows: usize,
         cells: usize,
-        x_ln_x: &[f64],
+        terms: &Terms,
         tally: &mut Tally,
         search: &mut Search,
     ) -> Result<f64, Error> {
@@ -98,7 +99,8 @@ impl Mic<'_> {
             Grids::FewerColumns => rows.min(cells / rows),
         };
         // Ties can leave fewer rows than were asked for, and a grid is judged by those it has.
-        let scores = (2..).zip(search.informations(tally, columns, x_ln_x, self.control)?);
+        let scores =
+            (2..).zip(search.informations(tally, columns, terms, self.isa, self.control)?);
         let scores = scores.map(|(columns, nats)| nats / (tally.rows.min(columns) as f64).ln());
         Ok(scores.fold(0.0, f64::max))
     }

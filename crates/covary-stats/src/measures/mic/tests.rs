@@ -1,6 +1,8 @@
 use super::clumps::{Layout, Tally};
 use super::columns::Search;
+use super::terms::Terms;
 use crate::prepare::Prepared;
+use crate::simd::Isa;
 use crate::testing::{any_pair, assert_close, complete_rows, seeded};
 use crate::{Column, Control, Error, Measure, measure};
 
@@ -25,17 +27,20 @@ fn by_recurrence(tally: &Tally, columns: usize) -> Vec<f64> {
 proptest::proptest! {
     #![proptest_config(seeded(200))]
     #[test]
-    fn the_search_equals_the_plain_recurrence((x, y) in any_pair(10..200), rows in 2..9_usize, columns in 2..7_usize) {
+    fn the_search_equals_the_plain_recurrence((x, y) in any_pair(10..600), rows in 2..9_usize, columns in 2..7_usize) {
         let (x, y) = complete_rows(&x, &y);
         let (x, y) = (Prepared::new(&x).ranked, Prepared::new(&y).ranked);
-        let x_ln_x: Vec<f64> = (0..=x.len()).map(|c| c as f64 * (c.max(1) as f64).ln()).collect();
+        let mut terms = Terms::default();
+        terms.cover(x.len().max(1));
         let (mut tally, mut search) = (Tally::default(), Search::default());
         tally.count(&Layout::new(&x, &y), rows, 15 * columns);
         assert!(tally.rows <= rows && tally.edges.len() <= 15 * columns + 1);
-        let found = search.informations(&tally, columns, &x_ln_x, &Control::default()).unwrap();
         let expected = by_recurrence(&tally, columns);
-        assert_eq!(found.len(), expected.len());
-        found.iter().zip(expected).for_each(|(&a, b)| assert_close(Some(a), Some(b), 1e-12, rows));
+        for isa in Isa::available() {
+            let found = search.informations(&tally, columns, &terms, isa, &Control::default()).unwrap();
+            assert_eq!(found.len(), expected.len());
+            found.iter().zip(&expected).for_each(|(&a, &b)| assert_close(Some(a), Some(b), 1e-12, isa));
+        }
     }
 }
 
