@@ -10,6 +10,8 @@ use crate::{one_thread, p_value, print_header, print_row, rng};
 const LEVEL: f64 = 0.05;
 /// With this many permutations, a test rejects when fewer than ten reach the observed value.
 const PERMUTATIONS: usize = 199;
+/// The independent pairs that a critical value is read from.
+const NULL_DRAWS: usize = 3999;
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -30,14 +32,16 @@ pub struct Options {
 #[derive(Clone, Copy)]
 enum Test {
     Shipped(Measure),
+    /// A rank statistic, and the value above which its permutation test rejects.
+    Tabled(Measure, f64),
     PermutedDcor,
 }
 
 pub fn run(options: &Options) -> Result<(), Error> {
-    let tests = options.tests();
     for (size, rows) in options.sizes() {
+        let tests = options.tests(rows)?;
         let names = tests.iter().map(|test| match test {
-            Test::Shipped(measure) => measure.name(),
+            Test::Shipped(measure) | Test::Tabled(measure, _) => measure.name(),
             Test::PermutedDcor => "dcor, permuted",
         });
         print_header(&format!("Shape, n = {rows}"), names);
@@ -65,11 +69,12 @@ pub fn calibrate(options: &Options) -> Result<(), Error> {
     for (index, shape) in SHAPES.iter().enumerate() {
         let mut noises = Vec::new();
         for (_, rows) in options.sizes() {
+            let tests = options.tests(rows)?;
             let (mut low, mut high) = (0.01_f64, 100.0);
             for _ in 0..9 {
                 let noise = (low * high).sqrt();
                 let mut best: f64 = 0.0;
-                for test in options.tests() {
+                for &test in &tests {
                     best = best.max(options.power(test, index, rows, noise)?);
                 }
                 *if best > 0.8 { &mut low } else { &mut high } = noise;
@@ -82,9 +87,12 @@ pub fn calibrate(options: &Options) -> Result<(), Error> {
 }
 
 impl Options {
-    fn tests(&self) -> Vec<Test> {
-        let shipped = self.measures.iter().copied().map(Test::Shipped);
-        shipped.chain(self.permuted_dcor.then_some(Test::PermutedDcor)).collect()
+    fn tests(&self, rows: usize) -> Result<Vec<Test>, Error> {
+        let shipped = self.measures.iter().map(|&measure| match measure {
+            Measure::Mic | Measure::MicE => tabled(measure, rows),
+            _ => Ok(Test::Shipped(measure)),
+        });
+        shipped.chain(self.permuted_dcor.then_some(Ok(Test::PermutedDcor))).collect()
     }
 
     fn sizes(&self) -> impl Iterator<Item = (usize, usize)> {
@@ -98,12 +106,30 @@ impl Options {
                 Test::Shipped(measure) => {
                     p_value(&x, &y, measure, draw)?.is_some_and(|p| p <= LEVEL)
                 }
+                Test::Tabled(name, critical) => {
+                    measure(&x, &y, name, &one_thread(draw))?.is_some_and(|value| value > critical)
+                }
                 Test::PermutedDcor => permuted_dcor_rejects(&x, y, draw)?,
             }))
         };
         let rejected: Result<usize, Error> = (0..self.draws).into_par_iter().map(rejects).sum();
         Ok(rejected? as f64 / self.draws as f64)
     }
+}
+
+/// Without ties, all pairs of one length share their permutations, so one set serves every draw.
+fn tabled(name: Measure, rows: usize) -> Result<Test, Error> {
+    let ranks = Column::numeric("", Vec::from_iter((0..rows).map(|rank| rank as f64)));
+    let permuted = |draw| {
+        let mut other = Vec::from_iter((0..rows).map(|rank| rank as f64));
+        other.shuffle(&mut rng(&[draw]));
+        Ok(measure(&ranks, &Column::numeric("", other), name, &one_thread(draw))?.unwrap_or(0.0))
+    };
+    let mut values: Vec<f64> =
+        (0..NULL_DRAWS).into_par_iter().map(permuted).collect::<Result<_, Error>>()?;
+    values.sort_by(|a, b| b.total_cmp(a));
+    // The margin keeps rounding from lifting a tie above the critical value.
+    Ok(Test::Tabled(name, values[(LEVEL * NULL_DRAWS as f64) as usize] + 1e-11))
 }
 
 fn permuted_dcor_rejects(x: &Column, mut y: Column, seed: usize) -> Result<bool, Error> {

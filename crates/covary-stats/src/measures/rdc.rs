@@ -110,6 +110,9 @@ impl Kernel for Rdc {
     }
 
     fn value(&self, x: Side<Self>, y: Side<Self>, (): &mut ()) -> Option<f64> {
+        if x.summary.is_empty() || y.summary.is_empty() {
+            return None;
+        }
         let correlations = self.correlations(x.summary, y.summary);
         Some(correlations.singular_values().ok()?.first()?.min(1.0))
     }
@@ -134,21 +137,25 @@ impl Kernel for Rdc {
 
 /// Describes the projection on a column's basis.
 fn projection(side: Side<Rdc>) -> Form {
-    let (n, rank) = (side.column.len() as f64, side.summary.len() as f64);
-    let (mut shares, mut cubes) = (vec![0.0; side.summary.len()], -rank / n);
-    let entry = |rows: &[u32]| {
-        let values = || side.summary.iter().map(|function| function[rows[0] as usize]);
-        let (rows, leverage) = (rows.len() as f64, values().map(|v| v * v).sum::<f64>());
-        shares
+    let (mut entries, rank) = (Vec::with_capacity(side.column.distinct()), side.summary.len());
+    // For each three functions, the sum of their product over the rows.
+    let (mut triples, mut values) = (vec![0.0; rank.pow(3)], vec![0.0; rank]);
+    for rows in side.column.groups() {
+        values
             .iter_mut()
-            .zip(values())
-            .for_each(|(share, value)| *share += rows * leverage * value);
-        // An upper bound on the cubed entries, which errs towards larger p-values.
-        cubes += rows * leverage * leverage;
-        Entry { rows, diagonal: leverage, row_squares: leverage }
-    };
-    let entries: Vec<Entry> = side.column.groups().map(entry).collect();
-    Form::new(&entries, dot(&shares, &shares), cubes, rank)
+            .zip(side.summary)
+            .for_each(|(v, function)| *v = function[rows[0] as usize]);
+        let (rows, leverage) = (rows.len() as f64, values.iter().map(|v| v * v).sum());
+        entries.push(Entry { rows, diagonal: leverage, row_squares: leverage });
+        for (plane, a) in triples.chunks_exact_mut(rank * rank).zip(&values) {
+            for (line, b) in plane.chunks_exact_mut(rank).zip(&values) {
+                line.iter_mut().zip(&values).for_each(|(sum, c)| *sum += rows * a * b * c);
+            }
+        }
+    }
+    let along_leverage = |plane: &[f64]| plane.iter().step_by(rank + 1).sum::<f64>().powi(2);
+    let diagonal_form = triples.chunks_exact(rank * rank).map(along_leverage).sum();
+    Form::new(&entries, diagonal_form, dot(&triples, &triples), rank as f64)
 }
 
 /// Takes from `vector` its parts along some orthonormal `units`, and returns the length left.

@@ -72,7 +72,11 @@ impl Kernel for Xi {
         _: &mut Vec<Passed>,
         control: &Control,
     ) -> Result<f64, Error> {
-        let most = if x.column.len() <= 2_000 { 9_999 } else { 999 };
+        let most = match x.column.len() {
+            ..=2_000 => 9_999,
+            2_001..=200_000 => 999,
+            _ => 199,
+        };
         match xi_null::p_value(x.column, y.column, xi) {
             Some(p_value) => Ok(p_value),
             None => permutation_p_value(self, (x.column, y.column), xi, most, control),

@@ -7,6 +7,7 @@
 use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
+use statrs::function::erf::erf_inv;
 
 use crate::null::compare_margins;
 use crate::prepare::Ranked;
@@ -15,19 +16,26 @@ use crate::prepare::Ranked;
 const NOISE: f64 = 1e-6;
 /// The same for tied values, whose slots must stay wider than the margin that `NEARER` leaves.
 const TIE_NOISE: f64 = 1e-4;
+/// A column is wild if its standard deviation is this many times the middle half of its levels.
+const WILD: f64 = 5.0;
 
 /// Returns the column's values in standard deviations, strictly ascending.
+///
+/// A wild column gives its normal scores, which hold the same information. Its outliers would
+/// otherwise squeeze the other rows so close together that no dependence among them could show.
 pub(super) fn coordinates(column: &Ranked) -> Vec<f64> {
-    let (values, n) = (column.scaled_values(), column.len() as f64);
-    let weighted = || values.iter().zip(column.counts().map(f64::from));
-    let mean = weighted().map(|(value, count)| count * value).sum::<f64>() / n;
-    let squares: f64 = weighted().map(|(value, count)| count * (value - mean).powi(2)).sum();
-    let scale = (n / squares).sqrt();
+    let mut values = column.scaled_values();
+    let quartiles = values[values.len() * 3 / 4] - values[values.len() / 4];
+    if deviation(column, &values) > WILD * quartiles {
+        let n = column.len() as f64;
+        values = column.centred_ranks().iter().map(|rank| erf_inv(2.0 * rank / n)).collect();
+    }
+    let scale = deviation(column, &values).recip();
 
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(0);
     let mut coordinates = Vec::with_capacity(column.len());
     let (mut gap_below, mut last) = (f64::INFINITY, f64::MIN);
-    for (level, (&value, count)) in weighted().enumerate() {
+    for (level, (&value, count)) in values.iter().zip(column.counts().map(f64::from)).enumerate() {
         let gap_above = values.get(level + 1).map_or(f64::INFINITY, |next| next - value);
         // Each tied row gets a slot, and a random place in it. Lone values move too, or evenly
         // spaced ones would tie in their distances.
@@ -41,6 +49,13 @@ pub(super) fn coordinates(column: &Ranked) -> Vec<f64> {
         gap_below = gap_above;
     }
     coordinates
+}
+
+fn deviation(column: &Ranked, values: &[f64]) -> f64 {
+    let n = column.len() as f64;
+    let weighted = || values.iter().zip(column.counts().map(f64::from));
+    let mean = weighted().map(|(value, count)| count * value).sum::<f64>() / n;
+    (weighted().map(|(value, count)| count * (value - mean).powi(2)).sum::<f64>() / n).sqrt()
 }
 
 /// The rows as points: each row's place among the coordinates of the two columns.

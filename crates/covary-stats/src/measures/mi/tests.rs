@@ -58,13 +58,17 @@ proptest::proptest! {
 }
 
 #[test]
-fn gaussian_pairs_give_the_closed_form_rounded_or_not() {
+fn gaussian_pairs_give_the_closed_form_however_they_are_distorted() {
     let [x, noise] = [1, 2].map(|seed| Marginal::Normal.draw(10_000, &mut rng(seed)));
     for r in [0.0, 0.3, 0.6, 0.9_f64] {
         let y: Vec<f64> =
             x.iter().zip(&noise).map(|(x, e)| r * x + (1.0 - r * r).sqrt() * e).collect();
         let rounded = |values: &[f64]| Vec::from_iter(values.iter().map(|v| (v * 20.0).round()));
-        for (x, y) in [(x.clone(), y.clone()), (rounded(&x), rounded(&y))] {
+        let heavy = |values: &[f64]| Vec::from_iter(values.iter().map(|v| (4.0 * v).exp()));
+        let stray = [&[1e200], &x[1..]].concat();
+        for (x, y) in
+            [(x.clone(), y.clone()), (rounded(&x), rounded(&y)), (heavy(&x), heavy(&y)), (stray, y)]
+        {
             let found = mi(&Column::numeric("", x), &Column::numeric("", y));
             assert_close(found, Some(-0.5 * (1.0 - r * r).ln()), 0.02, r);
         }
