@@ -1,41 +1,70 @@
 """Find which columns of a table are related, whatever the shape of the relationship.
 
 `scan` tests and ranks every pair of columns, `matrix` computes one measure between all of them,
-and `measure` and `independence_test` take a single pair.
+and `measure`, `independence_test` and `shape` take a single pair. `embed`, `embed_pairs` and
+`similar` treat pairs as vectors.
 """
 
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from ._native import MEASURES, IndependenceTest, __version__, independence_test, measure, strength
+from ._native import (
+    MEASURES,
+    DependenceModel,
+    IndependenceTest,
+    __version__,
+    embed,
+    independence_test,
+    measure,
+    shape,
+    strength,
+)
 
 __all__ = [
     "MEASURES",
+    "Correlations",
+    "DependenceModel",
+    "Embedding",
     "IndependenceTest",
+    "Level",
     "Matrix",
     "MaximalCorrelation",
+    "Pairs",
     "Scan",
+    "Shape",
     "__version__",
+    "embed",
+    "embed_pairs",
     "independence_test",
     "matrix",
     "measure",
     "scan",
+    "shape",
+    "similar",
     "strength",
 ]
 
 # These load on first use, so that the `covary` command starts without importing NumPy.
 _MODULES = {
+    "Correlations": "_shapes",
+    "Embedding": "_results",
+    "Level": "_shapes",
     "Matrix": "_results",
     "MaximalCorrelation": "_maximal",
+    "Pairs": "_results",
     "Scan": "_results",
+    "Shape": "_shapes",
+    "embed_pairs": "_tables",
     "matrix": "_tables",
     "scan": "_tables",
+    "similar": "_tables",
 }
 
 if TYPE_CHECKING:
     from ._maximal import MaximalCorrelation
-    from ._results import Matrix, Scan
-    from ._tables import matrix, scan
+    from ._results import Embedding, Matrix, Pairs, Scan
+    from ._shapes import Correlations, Level, Shape
+    from ._tables import embed_pairs, matrix, scan, similar
 else:
 
     def __getattr__(name: str) -> object:

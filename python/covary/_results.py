@@ -1,4 +1,4 @@
-"""What `scan` and `matrix` return."""
+"""What the functions of a whole table return."""
 
 from __future__ import annotations
 
@@ -18,33 +18,24 @@ _WIDEST_NAME = 30
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Scan:
-    """The best pairs, best first. `found["x"]` is a column; iterating gives each row as a dict.
+class Pairs:
+    """A row for each pair. `found["x"]` is a column; iterating gives each row as a dict.
 
     Attributes:
-        columns: `x, y, n, strength, p_value, q_value, shape_label, shape_confidence, note`, then
-            each measure, as arrays. An undefined number is NaN.
-        tested: The number of pairs tested.
-        untestable: The number with too few complete rows, or with a column constant on them.
-        discoveries: The number whose q-value is at most `fdr`, returned or not.
-        skipped: The reason why each column was left out.
-        remarks: For each column whose reading took a judgement, what was decided.
-        summary: All of that in words.
+        columns: The columns, as arrays. An undefined number is NaN.
+        skipped: The reason why each of the table's columns was left out.
+        summary: What was counted and left out, in words.
     """
 
     columns: dict[str, NDArray[Any]]
-    tested: int
-    untestable: int
-    discoveries: int
     skipped: dict[str, str]
-    remarks: dict[str, list[str]]
     summary: str
 
     def to_pandas(self) -> pandas.DataFrame:
         """Return the findings as a pandas DataFrame."""
         import pandas
 
-        return pandas.DataFrame(self.columns)
+        return pandas.DataFrame(self._exported())
 
     def to_polars(self) -> polars.DataFrame:
         """Return the findings as a polars DataFrame, where an undefined value is null."""
@@ -54,8 +45,11 @@ class Scan:
             polars.Series(name, cells.tolist(), polars.String)
             if cells.dtype == object
             else polars.Series(name, cells, nan_to_null=True)
-            for name, cells in self.columns.items()
+            for name, cells in self._exported().items()
         )
+
+    def _exported(self) -> dict[str, NDArray[Any]]:
+        return self.columns
 
     def __len__(self) -> int:
         return len(self.columns["x"])
@@ -79,6 +73,45 @@ class Scan:
         if len(self) > _ROWS_SHOWN:
             lines.append(f"... and {len(self) - _ROWS_SHOWN:,} more rows")
         return "\n".join([*lines, self.summary])
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Scan(Pairs):
+    """The best pairs, best first.
+
+    Attributes:
+        columns: `x, y, n, strength, p_value, q_value, shape_label, shape_confidence, note`, then
+            each measure, as arrays. An undefined number is NaN.
+        tested: The number of pairs tested.
+        untestable: The number with too few complete rows, or with a column constant on them.
+        discoveries: The number whose q-value is at most `fdr`, returned or not.
+        skipped: The reason why each column was left out.
+        remarks: For each column whose reading took a judgement, what was decided.
+        summary: All of that in words.
+    """
+
+    tested: int
+    untestable: int
+    discoveries: int
+    remarks: dict[str, list[str]]
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Embedding(Pairs):
+    """Pairs with their vectors. As a DataFrame it also has `model`, and `z_1`, `z_2` and so on.
+
+    Attributes:
+        columns: `x, y, n, strength, shape_label, pca_1, pca_2, tsne_1, tsne_2`.
+        vectors: A row for each pair.
+        model: The id of the model. Only vectors with the same id can be compared.
+    """
+
+    vectors: NDArray[np.float32]
+    model: str
+
+    def _exported(self) -> dict[str, NDArray[Any]]:
+        elements = {f"z_{place}": values for place, values in enumerate(self.vectors.T, 1)}
+        return {**self.columns, "model": np.full(len(self), self.model, object), **elements}
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,5 +1,6 @@
 """Functions of a whole table."""
 
+import os
 import sys
 import warnings
 from collections.abc import Hashable, Iterable, Mapping
@@ -8,9 +9,10 @@ from typing import Any, Literal
 import numpy as np
 
 from . import _inputs, _native
-from ._results import Matrix, Scan
+from ._results import Embedding, Matrix, Pairs, Scan
 
 _MEASURES = ("pearson", "spearman", "dcor")
+_Model = _native.DependenceModel | str | os.PathLike[str] | None
 _FILE_OPTIONS = ("delimiter", "decimal", "dates", "encoding", "header")
 
 
@@ -23,6 +25,7 @@ def scan(
     seed: int = 0,
     *,
     fdr: float = 0.05,
+    model: _Model = None,
     columns: Iterable[str | int] | None = None,
     exclude: Iterable[str | int] | None = None,
     types: Mapping[Any, Literal["numeric", "categorical"]] | None = None,
@@ -40,6 +43,7 @@ def scan(
         threads: The number of threads; None uses every core. It never changes the result.
         seed: Seeds permutations and random features.
         fdr: The false discovery rate at which a pair counts as found.
+        model: The `DependenceModel` that names shapes, or its path; by default the one built in.
         columns: Use only these columns.
         exclude: Leave out these columns.
         types: The columns whose type is given, not inferred. They are never taken for identifiers.
@@ -56,16 +60,12 @@ def scan(
     names = _inputs.names(_MEASURES if measures is None else measures)
     options = (None if target is None else str(target), names, top, fdr)
     how = _reading(columns, exclude, types, reading)
-    found = _native.scan(_inputs.table(data), how, options, (threads, seed, progress))
-    _warn([(name, reason) for name, reason, unreadable in found["skipped"] if unreadable])
+    found = _native.scan(_inputs.table(data), how, options, model, (threads, seed, progress))
     remarks: dict[str, list[str]] = {}
     for name, remark in found["remarks"]:
         remarks.setdefault(name, []).append(remark)
-    skipped = {name: reason for name, reason, _ in found["skipped"]}
     tested, untestable, discoveries = found["counts"]
-    return Scan(
-        found["columns"], tested, untestable, discoveries, skipped, remarks, found["summary"]
-    )
+    return Scan(*_pairs(found), tested, untestable, discoveries, remarks)
 
 
 def matrix(
@@ -115,6 +115,66 @@ def matrix(
     return values
 
 
+def embed_pairs(
+    data: Any,
+    top: int | None = 10_000,
+    *,
+    tsne: bool = True,
+    model: _Model = None,
+    threads: int | None = None,
+    seed: int = 0,
+    columns: Iterable[str | int] | None = None,
+    exclude: Iterable[str | int] | None = None,
+    types: Mapping[Any, Literal["numeric", "categorical"]] | None = None,
+    progress: bool | None = None,
+    **reading: Any,
+) -> Embedding:
+    """Return a vector for each pair of numeric columns, with PCA and t-SNE coordinates.
+
+    Takes the same data and options as `scan`, and embeds the `top` pairs of a scan; None embeds
+    all. Most of the time goes to t-SNE, which `tsne=False` leaves out.
+    """
+    source, how = _inputs.table(data), _reading(columns, exclude, types, reading)
+    found = _native.embed_pairs(source, how, (top, tsne, model), (threads, seed, progress))
+    return Embedding(*_pairs(found), found["vectors"], found["model"])
+
+
+def similar(
+    data: Any,
+    x: str | int,
+    y: str | int,
+    top: int | None = 20,
+    *,
+    among: int | None = 100_000,
+    model: _Model = None,
+    threads: int | None = None,
+    seed: int = 0,
+    columns: Iterable[str | int] | None = None,
+    exclude: Iterable[str | int] | None = None,
+    types: Mapping[Any, Literal["numeric", "categorical"]] | None = None,
+    progress: bool | None = None,
+    **reading: Any,
+) -> Pairs:
+    """Return the `top` pairs whose scatter plots look most like that of the columns `x` and `y`.
+
+    Takes the same data and options as `scan`, and compares the `among` best pairs of a scan; None
+    compares all. The result's columns are `x, y, n, strength, shape_label, similarity`, where
+    `similarity` is the cosine between the vectors.
+    """
+    source, how = _inputs.table(data), _reading(columns, exclude, types, reading)
+    running = (threads, seed, progress)
+    return Pairs(
+        *_pairs(_native.similar(source, how, str(x), str(y), (top, among, model), running))
+    )
+
+
+def _pairs(found: dict[str, Any]) -> tuple[dict[str, Any], dict[str, str], str]:
+    """Return the fields of `Pairs`, and warn of any column that could not be read."""
+    _warn([(name, reason) for name, reason, unreadable in found["skipped"] if unreadable], 4)
+    skipped = {name: reason for name, reason, _ in found["skipped"]}
+    return found["columns"], skipped, found["summary"]
+
+
 def _reading(
     columns: Any, exclude: Any, types: Mapping[Any, str] | None, given: dict[str, Any]
 ) -> dict[str, Any]:
@@ -132,8 +192,8 @@ def _reading(
     }
 
 
-def _warn(skipped: list[tuple[str, str]]) -> None:
+def _warn(skipped: list[tuple[str, str]], stacklevel: int = 3) -> None:
     if skipped:
         reasons = "; ".join(f"{name!r}: {reason}" for name, reason in skipped[:5])
         more = f"; and {len(skipped) - 5} more" if len(skipped) > 5 else ""
-        warnings.warn(f"skipped {reasons}{more}", stacklevel=3)
+        warnings.warn(f"skipped {reasons}{more}", stacklevel=stacklevel)

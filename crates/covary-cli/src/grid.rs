@@ -1,7 +1,7 @@
 //! Aligned text that fits a terminal.
 
 use console::{Alignment, measure_text_width, pad_str};
-use covary::{Entries, printable, with_commas};
+use covary::{Entries, Sheet, printable, with_commas};
 
 const GUTTER: &str = "  ";
 const READABLE: usize = 18;
@@ -39,6 +39,13 @@ struct GridColumn {
 }
 
 impl Grid {
+    /// Shows a whole sheet.
+    pub fn of(sheet: &Sheet) -> Self {
+        let mut grid = Self::default();
+        sheet.columns().iter().for_each(|(name, entries)| grid.push(name, entries, usize::MAX));
+        grid
+    }
+
     /// Appends the first `rows` of `entries`. A heading such as `p_value` selects that notation.
     pub fn push(&mut self, heading: &str, entries: &Entries, rows: usize) {
         let notation = if matches!(heading, "p_value" | "q_value") { probability } else { decimal };

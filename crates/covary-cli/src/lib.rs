@@ -4,6 +4,7 @@ mod commands;
 mod failure;
 mod grid;
 mod input;
+mod model;
 mod output;
 mod work;
 

@@ -4,10 +4,12 @@ mod arrow;
 mod column;
 mod error;
 mod maximal;
+mod model;
 mod pairs;
 mod run;
 mod source;
 mod tables;
+mod vectors;
 
 use pyo3::prelude::*;
 
@@ -21,9 +23,13 @@ mod _native {
     #[pymodule_export]
     use crate::maximal::Transformations;
     #[pymodule_export]
+    use crate::model::{DependenceModel, embed, shape};
+    #[pymodule_export]
     use crate::pairs::{IndependenceTest, independence_test, measure, strength};
     #[pymodule_export]
     use crate::tables::{matrix, scan};
+    #[pymodule_export]
+    use crate::vectors::{embed_pairs, similar};
 
     /// Runs the `covary` command and returns its exit status.
     #[pyfunction]

@@ -6,13 +6,14 @@ use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString};
 
 use crate::error::{for_python, raise};
+use crate::model::{ModelChoice, chosen};
 use crate::run::{Effort, Runner, invalid};
 use crate::source::{Reading, Source};
 
 /// The threads, the seed, and whether to show progress.
-type Running = (Option<i64>, i128, Option<bool>);
+pub type Running = (Option<i64>, i128, Option<bool>);
 /// A skipped column's name, the reason, and whether its cells were unreadable.
-type SkippedColumn = (String, String, bool);
+pub type SkippedColumn = (String, String, bool);
 /// A matrix's values row by row, its names, and the columns skipped.
 type Square<'py> = (Bound<'py, PyArray1<f64>>, Vec<String>, Vec<SkippedColumn>);
 
@@ -23,11 +24,10 @@ pub fn scan<'py>(
     source: Source<'py>,
     reading: Reading,
     options: (Option<String>, Vec<String>, Option<i64>, f64),
+    model: Option<ModelChoice>,
     running: Running,
 ) -> PyResult<Bound<'py, PyDict>> {
     let (target, measures, top, fdr) = options;
-    let count =
-        |top| usize::try_from(top).map_err(|_| invalid("top", "a count, or None for all", top));
     if !(fdr > 0.0 && fdr < 1.0) {
         return Err(invalid("fdr", "between 0 and 1", fdr));
     }
@@ -37,8 +37,9 @@ pub fn scan<'py>(
             .iter()
             .map(|name| name.parse().map_err(raise))
             .collect::<PyResult<_>>()?,
-        top: top.map(count).transpose()?,
+        top: count_or_all("top", top)?,
         fdr,
+        model: chosen(model)?,
     };
     let runner = Runner::new(py, running.0, running.1, running.2)?;
     let found = source.with_table(&reading.options(target)?, &runner, |table| {
@@ -75,7 +76,12 @@ pub fn matrix<'py>(
     Ok((matrix.values.into_pyarray(py), matrix.names, skipped(&matrix.skipped)))
 }
 
-fn skipped(columns: &[Skipped]) -> Vec<SkippedColumn> {
+pub fn count_or_all(argument: &str, count: Option<i64>) -> PyResult<Option<usize>> {
+    let refuse = |count| invalid(argument, "a count, or None for all", count);
+    count.map(|count| usize::try_from(count).map_err(|_| refuse(count))).transpose()
+}
+
+pub fn skipped(columns: &[Skipped]) -> Vec<SkippedColumn> {
     let describe = |Skipped { name, reason }: &Skipped| {
         (name.clone(), for_python(&reason.to_string()), matches!(reason, SkipReason::Unreadable(_)))
     };

@@ -144,7 +144,7 @@ impl Column<'_> {
     }
 
     /// Returns the length that all the columns share.
-    pub(crate) fn common_len(columns: &[&Column]) -> Result<usize, Error> {
+    pub fn common_len(columns: &[&Column]) -> Result<usize, Error> {
         let Some(first) = columns.first() else { return Ok(0) };
         match columns.iter().find(|column| column.len() != first.len()) {
             Some(other) => Err(Error::LengthMismatch {

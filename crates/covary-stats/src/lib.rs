@@ -8,6 +8,7 @@ mod control;
 mod engine;
 mod error;
 mod hgr;
+mod levels;
 mod maximal;
 mod measure;
 mod measures;
@@ -23,7 +24,10 @@ pub use column::{Categories, Column, Numbers, Unit, Values};
 pub use control::{Control, Progress};
 pub use error::Error;
 pub use hgr::strength;
+pub use levels::{Difference, Level, compare_levels};
 pub use maximal::MaximalCorrelation;
 pub use measure::{Effort, Measure};
 pub use pairwise::{Test, independence_test, matrix, measure};
 pub use scan::{Finding, Scan, ScanOptions, scan};
+#[doc(hidden)]
+pub use simd::Isa;

@@ -9,7 +9,7 @@ use pulp::x86::{V3, V4};
 #[cfg(target_arch = "x86_64")]
 pulp::simd_type!({
     /// AVX-512 with a vector population count (Ice Lake, Zen 4 and later).
-    pub(crate) struct Popcount512 {
+    pub struct Popcount512 {
         avx512f: f!("avx512f"),
         avx512bw: f!("avx512bw"),
         avx512dq: f!("avx512dq"),
@@ -24,13 +24,16 @@ pulp::simd_type!({
 
 /// An instruction set that this processor is known to have.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Isa {
+pub enum Isa {
     /// The build's baseline: SSE2 on x86-64, Neon on Arm.
     Portable,
+    /// AVX2.
     #[cfg(target_arch = "x86_64")]
     Avx2(V3),
+    /// AVX-512.
     #[cfg(target_arch = "x86_64")]
     Avx512(V4),
+    /// AVX-512 with a vector population count.
     #[cfg(target_arch = "x86_64")]
     Avx512Popcount(Popcount512),
 }

@@ -1,8 +1,10 @@
 //! What can go wrong between a table and its results.
 
-use covary_table::quoted;
+use std::path::Path;
 
-use crate::{Skipped, StatsError, TableError};
+use covary_table::{printable, quoted};
+
+use crate::{ModelError, Skipped, StatsError, TableError};
 
 /// Why there is no result. Each message is one line that names the cause.
 #[derive(Debug, thiserror::Error)]
@@ -25,6 +27,31 @@ pub enum Error {
     /// A column that was asked for by name cannot be used.
     #[error("column {} cannot be used: {}", quoted(&.0.name), .0.reason)]
     Unusable(Skipped),
+    /// A model could not be read or trained.
+    #[error(transparent)]
+    Model(#[from] ModelError),
+    /// The model does not predict what was asked of it.
+    #[error("the model has no {name:?} head, only {found:?}")]
+    NoHead {
+        /// The head that is needed.
+        name: &'static str,
+        /// The model's heads.
+        found: Vec<String>,
+    },
+    /// A model, a checkpoint, a recipe or a file of labels is at fault.
+    #[error("{}: {}", printable(.file), printable(.cause))]
+    InFile {
+        /// The file's path.
+        file: String,
+        /// What is wrong with it.
+        cause: String,
+    },
+}
+
+impl Error {
+    pub(crate) fn in_file(path: &Path, cause: impl ToString) -> Self {
+        Self::InFile { file: path.display().to_string(), cause: cause.to_string() }
+    }
 }
 
 fn shortage(usable: Option<&str>, skipped: &[Skipped]) -> String {

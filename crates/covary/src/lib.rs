@@ -1,7 +1,8 @@
 //! Covary finds which columns of a table are related, whatever the shape of the relationship.
 //!
 //! Read a [`Table`], then [`scan`] it, look closely at one [`pair`], or compute a [`matrix`].
-//! [`measure`] and [`independence_test`] take two bare [`Column`]s.
+//! [`measure`] and [`independence_test`] take two bare [`Column`]s, and so does [`shape`].
+//! [`embed`] and [`similar`] treat pairs as vectors, and [`train`] makes the models behind them.
 //!
 //! # Examples
 //! ```
@@ -17,27 +18,36 @@
 //! # Ok::<(), covary::Error>(())
 //! ```
 
+mod embed;
 mod error;
 mod matrix;
+mod model;
 mod notes;
 mod pair;
 mod scan;
 mod select;
+mod shape;
+pub mod train;
 mod watch;
 
+pub use covary_neural::{Error as ModelError, Network, Picture, Prediction};
 pub use covary_stats::{
-    Categories, Column, Control, Effort, Error as StatsError, Finding, MaximalCorrelation, Measure,
-    Numbers, Progress, Test, Unit, Values, independence_test, measure, strength,
+    Categories, Column, Control, Difference, Effort, Error as StatsError, Finding, Level,
+    MaximalCorrelation, Measure, Numbers, Progress, Test, Unit, Values, independence_test, measure,
+    strength,
 };
 pub use covary_table::{
     Cells, ColumnType, DateOrder, Decimal, Delimiter, Entries, Error as TableError, Field,
     FileFormat, Labels, ReadOptions, Remark, Sheet, Table, check_writable, count_of, printable,
     quoted, with_commas, write_atomically,
 };
+pub use embed::{EmbedOptions, Embedding, Pairs, Similar, SimilarOptions, embed, similar};
 pub use error::Error;
 pub use matrix::{Matrix, matrix};
+pub use model::{Correlations, DependenceModel};
 pub use notes::Notes;
 pub use pair::{Pair, pair};
 pub use scan::{Scan, ScanOptions, scan};
 pub use select::{SkipReason, Skipped, readable};
+pub use shape::{Shape, ShapeLabel, shape};
 pub use watch::{progress_bar, watch};

@@ -1,6 +1,8 @@
 //! Every measure of one pair of columns.
 
-use crate::{Control, Effort, Entries, Error, Measure, Sheet, Table, Test, readable};
+use crate::{
+    Control, DependenceModel, Effort, Entries, Error, Measure, Shape, Sheet, Table, Test, readable,
+};
 
 /// The outcome of [`pair`].
 #[derive(Clone, Debug)]
@@ -14,6 +16,8 @@ pub struct Pair {
     pub n: usize,
     /// The number in `[0, 1]` by which a scan ranks the pair, if it is defined.
     pub strength: Option<f64>,
+    /// Its shape.
+    pub shape: Shape,
     /// Each measure's value and p-value.
     pub tests: Vec<(Measure, Test)>,
     /// The measures that were too slow to test, and so have no p-value.
@@ -22,17 +26,20 @@ pub struct Pair {
     pub left_out: Vec<Measure>,
 }
 
-/// Computes and tests each of `measures` on the columns named `x` and `y`.
+/// Computes and tests each of `measures` on the columns named `x` and `y`, and names their
+/// shape with `model`.
 ///
 /// With no `measures` it takes them all, except for work that is slow on this many rows.
 ///
 /// # Errors
-/// An unknown name, [`Error::Unusable`] for an unreadable column, or cancellation.
+/// An unknown name, [`Error::Unusable`] for an unreadable column, [`Error::NoHead`], or
+/// cancellation.
 pub fn pair(
     table: &Table<'_>,
     x: &str,
     y: &str,
     measures: &[Measure],
+    model: &DependenceModel,
     control: &Control,
 ) -> Result<Pair, Error> {
     let (x, y) = (readable(table.field(x)?)?, readable(table.field(y)?)?);
@@ -56,6 +63,7 @@ pub fn pair(
         y: y.name.clone(),
         n,
         strength: crate::strength(x, y, control)?,
+        shape: crate::shape(x, y, model, control)?,
         tests,
         untested,
         left_out,
@@ -63,7 +71,8 @@ pub fn pair(
 }
 
 impl Pair {
-    /// Returns one row a measure: `x, y, n, strength, measure, value, p_value`.
+    /// Returns one row a measure: `x, y, n, strength, shape_label, shape_confidence, measure,
+    /// value, p_value`.
     pub fn sheet(&self) -> Sheet {
         let tests = || self.tests.iter();
         let numbers = |value: &dyn Fn(&Test) -> Option<f64>| {
@@ -74,6 +83,8 @@ impl Pair {
         sheet.push("y", Entries::text(tests().map(|_| Some(&self.y))));
         sheet.push("n", Entries::Counts(vec![self.n as u64; self.tests.len()]));
         sheet.push("strength", numbers(&|_| self.strength));
+        sheet.push("shape_label", Entries::text(tests().map(|_| Some(&self.shape.label))));
+        sheet.push("shape_confidence", numbers(&|_| self.shape.confidence));
         sheet.push("measure", Entries::text(tests().map(|(measure, _)| Some(measure.name()))));
         sheet.push("value", numbers(&|test| test.statistic));
         sheet.push("p_value", numbers(&|test| test.p_value));

@@ -3,8 +3,10 @@
 use covary_table::{count_of, with_commas};
 
 use crate::select::{Selection, reason_to_skip};
+use crate::shape::{self, label_findings};
 use crate::{
-    Categories, Control, Entries, Error, Finding, Measure, Notes, Sheet, SkipReason, Skipped, Table,
+    Categories, Control, DependenceModel, Entries, Error, Finding, Measure, Notes, ShapeLabel,
+    Sheet, SkipReason, Skipped, Table,
 };
 
 /// What a [`scan`] tests and returns.
@@ -18,12 +20,14 @@ pub struct ScanOptions {
     pub top: Option<usize>,
     /// The false discovery rate: a pair is found if its q-value is at most this. By default 0.05.
     pub fdr: f64,
+    /// The model that names the shapes of the pairs returned.
+    pub model: DependenceModel,
 }
 
 impl Default for ScanOptions {
     fn default() -> Self {
         let covary_stats::ScanOptions { measures, top, fdr, .. } = Default::default();
-        Self { target: None, measures, top, fdr }
+        Self { target: None, measures, top, fdr, model: DependenceModel::default() }
     }
 }
 
@@ -33,6 +37,8 @@ impl Default for ScanOptions {
 pub struct Scan {
     /// The best pairs, best first. Their `x` and `y` are positions in `names`.
     pub findings: Vec<Finding>,
+    /// Each finding's shape.
+    pub shapes: Vec<ShapeLabel>,
     /// The names of the columns that took part.
     pub names: Vec<String>,
     /// What each finding's `measures` hold.
@@ -58,6 +64,7 @@ pub struct Scan {
 /// # Errors
 /// [`Error::TooFewColumns`]; for the target, [`Error::Unusable`] or an unknown name; cancellation.
 pub fn scan(table: &Table<'_>, options: &ScanOptions, control: &Control) -> Result<Scan, Error> {
+    options.model.require_head(shape::HEAD)?;
     let target = options.target.as_deref().map(|name| table.field(name)).transpose()?;
     if let Some(field) = target
         && let Some(reason) = reason_to_skip(field).filter(|why| *why != SkipReason::Identifier)
@@ -82,6 +89,7 @@ pub fn scan(table: &Table<'_>, options: &ScanOptions, control: &Control) -> Resu
     };
     let found = covary_stats::scan(&columns, &engine_options, control)?;
     Ok(Scan {
+        shapes: label_findings(&columns, &found.findings, options.fdr, &options.model, control)?,
         findings: found.findings,
         names: columns.into_iter().map(|column| column.name).collect(),
         measures: engine_options.measures,
@@ -114,8 +122,10 @@ impl Scan {
         sheet.push("strength", numbers(&|finding| finding.strength));
         sheet.push("p_value", numbers(&|finding| finding.p_value));
         sheet.push("q_value", numbers(&|finding| finding.q_value));
-        sheet.push("shape_label", no_text());
-        sheet.push("shape_confidence", numbers(&|_| f64::NAN));
+        let shapes = || self.shapes.iter().take(self.findings.len());
+        let confidences = shapes().map(|shape| shape.confidence.unwrap_or(f64::NAN));
+        sheet.push("shape_label", Entries::text(shapes().map(|shape| Some(&shape.label))));
+        sheet.push("shape_confidence", Entries::Numbers(confidences.collect()));
         sheet.push("note", no_text());
         for (at, measure) in self.measures.iter().enumerate() {
             sheet

@@ -33,6 +33,8 @@ pub enum SkipReason {
     Unreadable(String),
     /// The measure has no value on it: it needs an order that the levels lack, or more rows.
     Undefined(Measure),
+    /// It makes groups, where a scatter plot is needed.
+    Groups,
 }
 
 impl fmt::Display for SkipReason {
@@ -43,6 +45,7 @@ impl fmt::Display for SkipReason {
             Self::Identifier => {
                 "an identifier, different in every row (declare its type to use it)"
             }
+            Self::Groups => "categorical or two-valued, so it makes no scatter plot",
             Self::Unreadable(why) => why,
             Self::Undefined(measure) => {
                 return write!(f, "{measure} is undefined (unordered levels, or too few rows)");

@@ -1,8 +1,11 @@
 //! One file a command.
 
+mod embed;
 mod matrix;
 mod pair;
 mod scan;
+mod similar;
+mod train;
 
 use crate::Failure;
 
@@ -10,10 +13,16 @@ use crate::Failure;
 pub enum Command {
     /// Tests every pair of columns for any kind of dependence, and lists the best first
     Scan(scan::Args),
-    /// Shows every measure of one pair, with its p-value
+    /// Shows the shape of one pair, and every measure with its p-value
     Pair(pair::Args),
     /// Computes one measure between every two columns
     Matrix(matrix::Args),
+    /// Lists the pairs whose scatter plots look most like that of one pair
+    Similar(similar::Args),
+    /// Computes a vector for each pair of numeric columns, and map coordinates
+    Embed(embed::Args),
+    /// Trains a dependence model from a recipe
+    Train(train::Args),
 }
 
 impl Command {
@@ -22,6 +31,9 @@ impl Command {
             Self::Scan(args) => scan::run(&args),
             Self::Pair(args) => pair::run(&args),
             Self::Matrix(args) => matrix::run(&args),
+            Self::Similar(args) => similar::run(&args),
+            Self::Embed(args) => embed::run(&args),
+            Self::Train(args) => train::run(&args),
         }
     }
 }
@@ -30,4 +42,16 @@ impl Command {
 fn with_measures(help: &str) -> String {
     let names: Vec<_> = covary::Measure::ALL.iter().map(|measure| measure.name()).collect();
     format!("{help}. The measures: {}", names.join(", "))
+}
+
+fn count_or_all(text: &str) -> Result<usize, &'static str> {
+    match text {
+        "all" => Ok(usize::MAX),
+        _ => text.parse().map_err(|_| "expected a number of pairs, or all"),
+    }
+}
+
+/// Returns the count that was asked for, or else the usual one; `None` is all.
+fn limit(asked: Option<usize>, usual: Option<usize>) -> Option<usize> {
+    asked.or(usual).filter(|&count| count != usize::MAX)
 }

@@ -1,13 +1,17 @@
 //! `covary pair`.
 
-use covary::{Measure, Notes, Pair, ReadOptions, count_of, printable};
+use covary::{Entries, Level, Measure, Notes, Pair, ReadOptions, Shape, count_of, printable};
 
 use super::with_measures;
 use crate::Failure;
 use crate::grid::{Grid, decimal};
 use crate::input::InputArgs;
+use crate::model::ModelArgs;
 use crate::output::{OutputArgs, names_per_note, tell};
 use crate::work::WorkArgs;
+
+/// The most levels listed for a pair of groups.
+const LEVELS_SHOWN: usize = 12;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -25,17 +29,20 @@ pub struct Args {
     #[arg(help_heading = None)]
     y: String,
     #[command(flatten)]
+    model: ModelArgs,
+    #[command(flatten)]
     work: WorkArgs,
 }
 
 pub fn run(args: &Args) -> Result<(), Failure> {
     let output = args.output.open(&args.input.file)?;
+    let model = args.model.load()?;
     let columns = vec![args.x.clone(), args.y.clone()];
     let table = args.input.read(ReadOptions { columns, ..Default::default() }, &args.work)?;
     let measures = &args.measures;
-    let pair = args
-        .work
-        .run("Measuring", |control| covary::pair(&table, &args.x, &args.y, measures, control))?;
+    let pair = args.work.run("Measuring", |control| {
+        covary::pair(&table, &args.x, &args.y, measures, &model, control)
+    })?;
 
     output.write(|| pair.sheet(), || for_people(&pair))?;
     let mut notes = Notes::new(&table, Vec::new()).lines(names_per_note());
@@ -63,5 +70,42 @@ fn for_people(pair: &Pair) -> String {
             grid.push(heading, entries, usize::MAX);
         }
     }
-    format!("{x} and {y}: {rows}, strength {strength}\n\n{}", grid.lines().concat())
+    let (shape, measures) = (shape_in_words(&pair.shape), grid.lines().concat());
+    let levels = pair.shape.groups.as_ref().map(|(name, levels)| levels_table(name, levels));
+    let levels = levels.unwrap_or_default();
+    format!("{x} and {y}: {rows}, strength {strength}\nShape: {shape}\n\n{measures}{levels}")
+}
+
+fn shape_in_words(shape: &Shape) -> String {
+    let label = printable(&shape.label);
+    let Some(confidence) = shape.confidence else { return label.into_owned() };
+    if label != "unclear" {
+        return format!("{label} (confidence {confidence:.2})");
+    }
+    let guesses = shape.probabilities.iter().filter(|(class, _)| class != "none").take(2);
+    let guesses: Vec<_> =
+        guesses.map(|(class, p)| format!("{} {p:.2}", printable(class))).collect();
+    format!("{label} ({})", guesses.join(", "))
+}
+
+fn levels_table(name: &str, levels: &[Level]) -> String {
+    let shown = || levels.iter().take(LEVELS_SHOWN);
+    let verdict = |level: &Level| match level.p_value <= 0.05 {
+        true => Some(level.difference.to_string()),
+        false => Some("no clear difference".to_owned()),
+    };
+    let mut grid = Grid::default();
+    grid.push(name, &Entries::text(shown().map(|level| Some(&level.name))), usize::MAX);
+    grid.push("n", &Entries::Counts(shown().map(|level| level.n as u64).collect()), usize::MAX);
+    if let Some(medians) = shown().map(|level| level.median).collect() {
+        grid.push("median", &Entries::Numbers(medians), usize::MAX);
+    }
+    grid.push("against the rest", &Entries::text(shown().map(verdict)), usize::MAX);
+    grid.push("p_value", &Entries::Numbers(shown().map(|l| l.p_value).collect()), usize::MAX);
+    let mut table = format!("\n{}", grid.lines().concat());
+    if levels.len() > LEVELS_SHOWN {
+        let rest = count_of((levels.len() - LEVELS_SHOWN) as u64, "level");
+        table += &format!("... and {rest} with no smaller p_value\n");
+    }
+    table
 }

@@ -2,10 +2,11 @@
 
 use covary::{Entries, Measure, ReadOptions, Scan, ScanOptions};
 
-use super::with_measures;
+use super::{count_or_all, limit, with_measures};
 use crate::Failure;
 use crate::grid::Grid;
 use crate::input::{ColumnArgs, InputArgs};
+use crate::model::ModelArgs;
 use crate::output::{OutputArgs, names_per_note, tell};
 use crate::work::WorkArgs;
 
@@ -21,7 +22,7 @@ pub struct Args {
     #[arg(help = with_measures("The measures to show [default: pearson,spearman,dcor]"))]
     measures: Vec<Measure>,
     /// How many pairs to list [default: 1000, or one screen on a terminal]
-    #[arg(long, value_name = "N|all", value_parser = top)]
+    #[arg(long, value_name = "N|all", value_parser = count_or_all)]
     top: Option<usize>,
     /// The false discovery rate at which a pair counts as found
     #[arg(long, value_name = "RATE", default_value_t = ScanOptions::default().fdr, value_parser = rate)]
@@ -33,19 +34,21 @@ pub struct Args {
     #[command(flatten)]
     input: InputArgs,
     #[command(flatten)]
+    model: ModelArgs,
+    #[command(flatten)]
     work: WorkArgs,
 }
 
 pub fn run(args: &Args) -> Result<(), Failure> {
     let output = args.output.open(&args.input.file)?;
+    let model = args.model.load()?;
     let required = args.target.iter().cloned().collect();
     let table = args.input.read(ReadOptions { required, ..args.columns.choice() }, &args.work)?;
 
     let one_screen = output.screen().filter(|_| args.top.is_none());
     let mut options =
-        ScanOptions { target: args.target.clone(), fdr: args.fdr, ..Default::default() };
-    let top = args.top.or(one_screen.map(|screen| screen.rows_beside(&[]))).or(options.top);
-    options.top = top.filter(|&top| top != usize::MAX);
+        ScanOptions { target: args.target.clone(), fdr: args.fdr, model, ..Default::default() };
+    options.top = limit(args.top, one_screen.map(|screen| screen.rows_beside(&[])).or(options.top));
     if !args.measures.is_empty() {
         options.measures.clone_from(&args.measures);
     }
@@ -139,13 +142,6 @@ fn is_blank(entries: &Entries) -> bool {
         Entries::Text(text) => text.codes.iter().all(|&code| code as usize >= text.levels.len()),
         Entries::Numbers(numbers) => numbers.iter().all(|number| number.is_nan()),
         Entries::Counts(_) => false,
-    }
-}
-
-fn top(text: &str) -> Result<usize, &'static str> {
-    match text {
-        "all" => Ok(usize::MAX),
-        _ => text.parse().map_err(|_| "expected a number of pairs, or all"),
     }
 }
 

@@ -4,6 +4,8 @@ mod columns;
 mod failures;
 mod numbers;
 mod output;
+mod shapes;
+mod training;
 
 use std::fmt::Display;
 use std::io::Write;
