@@ -197,7 +197,7 @@ def _pandas_column(series: Any) -> tuple[str, Any, Any]:
     if isinstance(dtype, pandas.CategoricalDtype):
         # The code of a gap, -1, wraps round to the largest.
         levels = [str(level) for level in dtype.categories]
-        return "levels", array.codes.astype(np.uint32), levels
+        return "ordered" if dtype.ordered else "levels", array.codes.astype(np.uint32), levels
     if isinstance(dtype, pandas.DatetimeTZDtype):
         return _moments(array.tz_convert(None).to_numpy())
     if isinstance(dtype, pandas.PeriodDtype):

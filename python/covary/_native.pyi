@@ -24,7 +24,12 @@ class IndependenceTest:
 
 @final
 class Transformations:
-    def __new__(cls, fitted: str, categorical: list[bool]) -> Transformations: ...
+    def __new__(
+        cls,
+        fitted: str,
+        categorical: list[bool],
+        spellings: list[tuple[str, str | None]] | None = None,
+    ) -> Transformations: ...
     @staticmethod
     def fit(x: object, y: object, components: int) -> Transformations: ...
     def correlations(self) -> list[float]: ...

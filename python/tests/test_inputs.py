@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 import covary
@@ -191,3 +192,21 @@ def test_float_columns_are_not_copied_by_python(rng):
 def test_bad_input_names_its_cause(call, error, cause):
     with pytest.raises(error, match=cause):
         call()
+
+
+@pytest.mark.parametrize("order", [["low", "high"], ["high", "low"], ["low", "unused", "high"]])
+def test_two_ordered_levels_take_their_sign_from_the_declared_order(order, tmp_path):
+    words, y = ["high", "low"] + ["low"] * 8 + ["high"] * 10, np.arange(20.0)
+    expected = pytest.approx(np.corrcoef([order.index(word) for word in words], y)[0, 1])
+    frame = pd.DataFrame({"x": pd.Categorical(words, order, ordered=True), "y": y})
+    enum = pl.DataFrame({"x": pl.Series(words, dtype=pl.Enum(order)), "y": y})
+    arrow = pa.table(frame)
+    for column in frame["x"], frame["x"].array, enum["x"], arrow["x"], arrow["x"].chunk(0):
+        assert covary.measure(column, y, "pearson") == expected
+    pq.write_table(arrow, tmp_path / "whole.parquet")
+    pq.write_table(arrow, tmp_path / "groups.parquet", row_group_size=7)
+    frame.to_feather(tmp_path / "pandas.arrow")
+    enum.write_ipc(tmp_path / "polars.arrow")
+    enum.write_parquet(tmp_path / "polars.parquet")
+    for table in frame, enum, arrow, *sorted(tmp_path.iterdir()):
+        assert covary.scan(table)["pearson"][0] == expected, table

@@ -4,6 +4,7 @@ import pickle
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import covary
@@ -43,6 +44,45 @@ def test_new_values_are_read_as_the_fitted_ones_were():
     fitted = covary.MaximalCorrelation(1).fit(x, y)
     np.testing.assert_array_equal(fitted.transform_x(["2"]), fitted.transform_x(x)[1:2])
     assert np.isnan(fitted.transform_y(["n/a"])).all()
+
+
+DAYS = pd.date_range("2024-01-01", periods=40)
+COLUMNS = {
+    "NA as a level": ["EU", "NA", "AF"] * 10,
+    "NA as a gap": ["EU", "NA", "Asia", "AF"] * 10,
+    "truths among words": ["True", "False", "maybe"] * 10,
+    "truths": [True, False, None] * 10,
+    "declared levels": pd.Series(["null", " a", "a", ""] * 10, dtype="category"),
+    "numbered levels": pd.Series([1.0, 2.0, 2.5] * 10, dtype="category"),
+    "ordered levels": pd.Series(pd.Categorical(["low", "high"] * 10, ["low", "high"], True)),
+    "day first": list(DAYS.strftime("%d/%m/%Y")),
+    "month first": list(DAYS.strftime("%m/%d/%Y")),
+    "decimal commas": ["1,5", "1,250", "2.000", "3", "7,25"] * 6,
+    "thousands": ["1,250", "950.5", "12", "2,000"] * 6,
+    "units and a slip": [f"{at}kg" for at in range(30)] + ["n/a"],
+    "numbers and a slip": [*map(str, range(30)), "X412"],
+}
+
+
+@pytest.mark.parametrize("name", COLUMNS)
+def test_a_row_s_output_does_not_depend_on_its_batch(name):
+    x = COLUMNS[name]
+    y = pd.factorize(pd.Series(x))[0] + np.arange(len(x)) / 1000
+    fitted = covary.MaximalCorrelation(1).fit(x, y)
+    f, g = (scores[:, 0] for scores in fitted.transform(x, y))
+    seen = ~np.isnan(f)
+    assert np.corrcoef(f[seen], g[seen])[0, 1] == pytest.approx(fitted.correlations_[0])
+    for model in fitted, pickle.loads(pickle.dumps(fitted)):
+        np.testing.assert_allclose([model.transform_x([cell])[0, 0] for cell in x], f)
+        np.testing.assert_allclose([model.transform_x([cell, None])[0, 0] for cell in x], f)
+
+
+def test_a_date_whose_order_the_fit_did_not_show_is_refused_in_any_batch():
+    fitted = covary.MaximalCorrelation(1).fit(DAYS, np.arange(40))
+    assert fitted.transform_x(["2024-01-06"]) == pytest.approx(fitted.transform_x(DAYS[5:6]))
+    for batch in ["06/01/2024"], ["06/01/2024", "13/01/2024"]:
+        with pytest.raises(ValueError, match="write it as year-month-day"):
+            fitted.transform_x(batch)
 
 
 def test_a_pickle_from_the_first_release_still_opens():

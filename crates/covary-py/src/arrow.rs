@@ -2,8 +2,8 @@
 
 use arrow_array::ffi::{FFI_ArrowArray, FFI_ArrowSchema, from_ffi};
 use arrow_array::ffi_stream::{ArrayStreamReader, FFI_ArrowArrayStream, RecordBatchStreamReader};
-use arrow_array::{ArrayRef, RecordBatch, RecordBatchReader, make_array};
-use arrow_schema::{ArrowError, SchemaRef};
+use arrow_array::{ArrayReader, ArrayRef, RecordBatch, RecordBatchReader, make_array};
+use arrow_schema::{ArrowError, Field, SchemaRef};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyCapsule;
@@ -14,11 +14,12 @@ pub fn batches(table: &Bound<'_, PyAny>) -> PyResult<(SchemaRef, Vec<RecordBatch
     Ok((reader.schema(), reader.collect::<Result<_, _>>().map_err(refused)?))
 }
 
-/// Returns the chunks of a column.
-pub fn chunks(column: &Bound<'_, PyAny>) -> PyResult<Vec<ArrayRef>> {
+/// Returns the description and the chunks of a column.
+pub fn chunks(column: &Bound<'_, PyAny>) -> PyResult<(Field, Vec<ArrayRef>)> {
     if column.hasattr("__arrow_c_stream__")? {
-        let reader = ArrayStreamReader::try_new(stream(column)?);
-        return reader.and_then(Iterator::collect).map_err(refused);
+        let reader = ArrayStreamReader::try_new(stream(column)?).map_err(refused)?;
+        let field = reader.field().as_ref().clone();
+        return Ok((field, reader.collect::<Result<_, _>>().map_err(refused)?));
     }
     let capsules: (Bound<'_, PyCapsule>, Bound<'_, PyCapsule>) =
         column.call_method0("__arrow_c_array__")?.extract()?;
@@ -26,8 +27,11 @@ pub fn chunks(column: &Bound<'_, PyAny>) -> PyResult<Vec<ArrayRef>> {
     let array = capsules.1.pointer_checked(Some(c"arrow_array"))?.cast::<FFI_ArrowArray>();
     // SAFETY: capsules of these names hold these structs, and both are alive. The array is moved
     // out and marked as released, as the interface asks; the schema is only read.
-    let data = unsafe { from_ffi(FFI_ArrowArray::from_raw(array.as_ptr()), schema.as_ref()) };
-    Ok(vec![make_array(data.map_err(refused)?)])
+    let (field, data) = unsafe {
+        let schema = schema.as_ref();
+        (Field::try_from(schema), from_ffi(FFI_ArrowArray::from_raw(array.as_ptr()), schema))
+    };
+    Ok((field.map_err(refused)?, vec![make_array(data.map_err(refused)?)]))
 }
 
 fn stream(object: &Bound<'_, PyAny>) -> PyResult<FFI_ArrowArrayStream> {

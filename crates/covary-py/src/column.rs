@@ -1,6 +1,7 @@
 //! One column from Python. `covary._inputs.column` reduces every kind of object to a few forms.
 
 use arrow_array::ArrayRef;
+use arrow_schema::Field;
 use covary::{Categories, Cells, Labels, Numbers, Unit};
 use numpy::ndarray::{ArrayView, Dimension};
 use numpy::{Element, PyArray, PyArray1, PyArrayMethods, PyUntypedArrayMethods};
@@ -8,12 +9,12 @@ use pyo3::exceptions::PyTypeError;
 use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
-use pyo3::types::{PyDelta, PyDict, PyFloat, PyList, PySet, PyString, PyTuple};
+use pyo3::types::{PyDelta, PyDict, PyFloat, PyInt, PyList, PySet, PyString, PyTuple};
 
 /// A column's data, kept alive so that its cells can borrow it.
 pub enum Held<'py> {
     Floats(Bound<'py, PyArray1<f64>>),
-    Arrow(Vec<ArrayRef>),
+    Arrow(Box<(Field, Vec<ArrayRef>)>),
     /// Taken by the first call of [`Held::cells`].
     Converted(Option<Cells<'static>>),
 }
@@ -33,13 +34,14 @@ impl<'py> Held<'py> {
             reduced.extract()?;
         let cells = match form.to_str()? {
             "floats" => return Ok(Self::Floats(data.cast_into()?)),
-            "arrow" => return Ok(Self::Arrow(crate::arrow::chunks(&data)?)),
+            "arrow" => return Ok(Self::Arrow(crate::arrow::chunks(&data)?.into())),
             "int64" => integers::<i64>(&data, &extra)?,
             "uint64" => integers::<u64>(&data, &extra)?,
             "moments" => moments(&data, extra.extract()?)?,
-            "levels" => {
+            form @ ("levels" | "ordered") => {
                 let codes = view(data.cast::<PyArray1<u32>>()?)?.to_vec();
-                Cells::Categories(Categories { codes, levels: extra.extract()? })
+                let levels = Categories { codes, levels: extra.extract()? };
+                if form == "ordered" { Cells::Ordered(levels) } else { Cells::Categories(levels) }
             }
             "unsupported" => Cells::Unsupported { rows: data.extract()?, kind: extra.extract()? },
             _ => objects(data.cast()?)?,
@@ -53,8 +55,9 @@ impl<'py> Held<'py> {
                 let floats = view(floats)?;
                 floats.to_slice().map_or_else(|| floats.to_vec().into(), Cells::from)
             }
-            Self::Arrow(chunks) => {
-                Cells::from_arrow(&chunks.iter().map(|chunk| &**chunk).collect::<Vec<_>>())
+            Self::Arrow(column) => {
+                let (field, chunks) = &**column;
+                Cells::from_arrow(field, &chunks.iter().map(|chunk| &**chunk).collect::<Vec<_>>())
             }
             Self::Converted(cells) => cells.take().unwrap_or(Vec::new().into()),
         })
@@ -97,6 +100,10 @@ fn moments(ticks: &Bound<'_, PyAny>, nanos_per_tick: i64) -> PyResult<Cells<'sta
 
 /// Spells out each object, so that numbers, dates and words are told apart as they are in a file.
 fn objects(cells: &Bound<'_, PyList>) -> PyResult<Cells<'static>> {
+    if let Some(numbers) = cells.iter().map(|cell| exact_number(&cell)).collect::<Option<Vec<_>>>()
+    {
+        return Ok(numbers.into());
+    }
     let mut labels = Labels::default();
     for cell in cells {
         if let Ok(text) = cell.cast::<PyString>() {
@@ -115,6 +122,14 @@ fn objects(cells: &Bound<'_, PyList>) -> PyResult<Cells<'static>> {
         }
     }
     Ok(Cells::Text(labels.finish()))
+}
+
+/// Returns the value of a float, a gap or a short integer, none of which needs spelling out.
+fn exact_number(cell: &Bound<'_, PyAny>) -> Option<f64> {
+    if cell.is_exact_instance_of::<PyInt>() {
+        return cell.extract::<i32>().ok().map(f64::from);
+    }
+    cell.cast::<PyFloat>().ok().map(|real| real.value()).or(cell.is_none().then_some(f64::NAN))
 }
 
 fn is_container(cell: &Bound<'_, PyAny>) -> bool {

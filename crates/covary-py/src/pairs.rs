@@ -1,6 +1,6 @@
 //! Functions of one pair of columns. Users call these directly, with no Python in between.
 
-use covary::{Column, ColumnType, Field, Measure};
+use covary::{Column, Field, Measure};
 use pyo3::prelude::*;
 use pyo3::types::PyType;
 
@@ -110,17 +110,16 @@ pub fn with_pair<T>(
     y: &Bound<'_, PyAny>,
     work: impl FnOnce(&Column<'_>, &Column<'_>) -> PyResult<T>,
 ) -> PyResult<T> {
-    with_column("x", x, None, |x| with_column("y", y, None, |y| work(x, y)))
+    with_column("x", x, |x| with_column("y", y, |y| work(x, y)))
 }
 
-/// Calls `work` with one column, of the `declared` type if there is one.
-pub fn with_column<T>(
+/// Calls `work` with one column.
+fn with_column<T>(
     name: &str,
     object: &Bound<'_, PyAny>,
-    declared: Option<ColumnType>,
     work: impl FnOnce(&Column<'_>) -> PyResult<T>,
 ) -> PyResult<T> {
     let mut held = Held::of(object)?;
-    let field = Field::from_cells(name, held.cells()?, declared);
+    let field = Field::from_cells(name, held.cells()?, None);
     work(covary::readable(&field).map_err(raise)?)
 }

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use arrow_array::cast::AsArray;
 use arrow_array::types::*;
 use arrow_array::{Array, RecordBatch};
-use arrow_schema::{DataType, Schema, TimeUnit};
+use arrow_schema::{DataType, Field, Schema, TimeUnit};
 use covary_stats::{Categories, Control, Numbers, Unit};
 
 use crate::infer::category;
@@ -32,11 +32,21 @@ impl<'a> Table<'a> {
 }
 
 impl<'a> Cells<'a> {
-    /// Converts the chunks of one Arrow column. Durations and times of day become seconds.
+    /// Converts the chunks of the Arrow column that `field` describes. Durations and times of day
+    /// become seconds.
     ///
     /// # Panics
     /// If the chunks differ in type.
-    pub fn from_arrow(chunks: &[&'a dyn Array]) -> Self {
+    pub fn from_arrow(field: &Field, chunks: &[&'a dyn Array]) -> Self {
+        match Self::from_chunks(chunks) {
+            Self::Categories(levels) if field.dict_is_ordered() == Some(true) => {
+                Self::Ordered(levels)
+            }
+            cells => cells,
+        }
+    }
+
+    fn from_chunks(chunks: &[&'a dyn Array]) -> Self {
         use DataType as T;
         use TimeUnit::{Microsecond, Millisecond, Nanosecond, Second};
         let rows = chunks.iter().map(|chunk| chunk.len()).sum();
@@ -100,7 +110,9 @@ impl<'a> Cells<'a> {
 
 /// Converts the column at one position of every batch.
 pub(crate) fn column(batches: &[RecordBatch], at: usize) -> Cells<'_> {
-    Cells::from_arrow(&batches.iter().map(|batch| &**batch.column(at)).collect::<Vec<_>>())
+    let Some(first) = batches.first() else { return Vec::new().into() };
+    let chunks: Vec<_> = batches.iter().map(|batch| &**batch.column(at)).collect();
+    Cells::from_arrow(first.schema_ref().field(at), &chunks)
 }
 
 fn floats<T: ArrowPrimitiveType<Native: Into<f64>>>(chunks: &[&dyn Array]) -> Cells<'static> {
@@ -180,9 +192,9 @@ fn dictionary(chunks: &[&dyn Array], rows: usize) -> Cells<'static> {
         let entry = |(row, key)| chunk.keys().is_valid(row).then_some(start + key);
         entries.extend(keys.into_iter().enumerate().map(entry));
     }
-    let Categories { codes, levels } = match Cells::from_arrow(&dictionaries) {
+    let Categories { codes, levels } = match Cells::from_chunks(&dictionaries) {
         Cells::Numbers(numbers) => category::from_numbers(&numbers),
-        Cells::Text(labels) | Cells::Categories(labels) => labels,
+        Cells::Text(labels) | Cells::Categories(labels) | Cells::Ordered(labels) => labels,
         Cells::Unsupported { kind, .. } => return Cells::Unsupported { rows, kind },
     };
     let code =

@@ -41,7 +41,8 @@ pub(crate) fn read_parquet(
             let mask = ProjectionMask::roots(metadata.parquet_schema(), indices.iter().copied());
             let reader =
                 ParquetRecordBatchReaderBuilder::new_with_metadata(data.clone(), metadata.clone());
-            let reader = reader.with_projection(mask).with_batch_size(1 << 16).build()?;
+            let rows = batch_rows(&metadata, &indices);
+            let reader = reader.with_projection(mask).with_batch_size(rows).build()?;
             let batches = reader.collect::<Result<Vec<_>, _>>()?;
             let at = |wanted: &Wanted| indices.partition_point(|&index| index < wanted.index);
             Ok(group.iter().map(|wanted| field(wanted, &batches, at(wanted), options)).collect())
@@ -52,6 +53,16 @@ pub(crate) fn read_parquet(
     let groups: Vec<Vec<Field<'_>>> =
         wanted.par_chunks(group_size).map(read_group).collect::<Result<_, _>>()?;
     Table::from_fields(groups.into_iter().flatten().collect())
+}
+
+/// A batch that spans row groups gets a new dictionary, in order of appearance. So the first
+/// batch of an ordered column must end with the first row group.
+fn batch_rows(metadata: &ArrowReaderMetadata, columns: &[usize]) -> usize {
+    const MOST: usize = 1 << 16;
+    let ordered = |&at: &usize| metadata.schema().field(at).dict_is_ordered() == Some(true);
+    let mut groups = metadata.metadata().row_groups().iter().map(|group| group.num_rows());
+    let first = groups.find(|&rows| rows > 0).filter(|_| columns.iter().any(ordered));
+    first.map_or(MOST, |rows| MOST.min(rows as usize))
 }
 
 /// Reads an Arrow IPC file, which is also Feather, or an IPC stream.

@@ -17,6 +17,7 @@ mod text;
 mod write;
 
 pub use error::Error;
+pub use infer::Notation;
 pub use options::{ColumnType, DateOrder, Decimal, Delimiter, ReadOptions};
 pub use table::{Cells, Field, Remark, Table};
 pub use text::{Labels, count_of, printable, quoted, with_commas};

@@ -70,6 +70,8 @@ pub enum Cells<'a> {
     Numbers(Numbers<'a>),
     /// Levels that the source marks as such. They are taken as they are.
     Categories(Categories),
+    /// Levels that the source lists from lowest to highest. Just two in use are read as 0 and 1.
+    Ordered(Categories),
     /// Text, which may turn out to hold numbers, dates or spellings of a gap.
     Text(Categories),
     /// Cells that no measure takes, such as lists.
@@ -163,7 +165,7 @@ impl<'a> Field<'a> {
         }
         let (column, unreadable) =
             match infer::values(cells, wanted.declared, conventions, &mut remarks) {
-                Ok(values) => (Column { name: wanted.name, values }, None),
+                Ok((values, _)) => (Column { name: wanted.name, values }, None),
                 Err(why) => (Column::numeric(wanted.name, vec![f64::NAN; rows]), Some(why)),
             };
         let unnamed = wanted.original.is_some_and(|name| name.is_empty());
@@ -185,6 +187,7 @@ impl Cells<'_> {
                 Cells::Numbers(Numbers { offsets: offsets.into_owned().into(), origin, unit })
             }
             Self::Categories(categories) => Cells::Categories(categories),
+            Self::Ordered(levels) => Cells::Ordered(levels),
             Self::Text(text) => Cells::Text(text),
             Self::Unsupported { rows, kind } => Cells::Unsupported { rows, kind },
         }
@@ -193,7 +196,9 @@ impl Cells<'_> {
     fn len(&self) -> usize {
         match self {
             Self::Numbers(numbers) => numbers.offsets.len(),
-            Self::Categories(labels) | Self::Text(labels) => labels.codes.len(),
+            Self::Categories(labels) | Self::Ordered(labels) | Self::Text(labels) => {
+                labels.codes.len()
+            }
             Self::Unsupported { rows, .. } => *rows,
         }
     }

@@ -57,9 +57,6 @@ impl Error {
 fn shortage(usable: Option<&str>, skipped: &[Skipped]) -> String {
     let mut text = match (usable.map(quoted), skipped) {
         (None, []) => "there are none".to_owned(),
-        (Some(name), []) if name.contains([',', ';', '|', '\\']) => {
-            format!("the only one is {name}; set --delimiter if that is several")
-        }
         (Some(name), []) => format!("the only one is {name}"),
         (None, _) => "none can be used".to_owned(),
         (Some(name), _) => format!("only {name} can be used"),
@@ -69,6 +66,12 @@ fn shortage(usable: Option<&str>, skipped: &[Skipped]) -> String {
     }
     if skipped.len() > 3 {
         text += &format!("; and {} more", skipped.len() - 3);
+    }
+    let mut names = usable.into_iter().chain(skipped.iter().map(|column| &*column.name));
+    if let (Some(only), None) = (names.next(), names.next())
+        && only.contains(|c: char| !c.is_alphanumeric() && c != '_')
+    {
+        text += "; set --delimiter if that is several";
     }
     text
 }

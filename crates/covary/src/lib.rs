@@ -38,8 +38,8 @@ pub use covary_stats::{
 };
 pub use covary_table::{
     Cells, ColumnType, DateOrder, Decimal, Delimiter, Entries, Error as TableError, Field,
-    FileFormat, Labels, ReadOptions, Remark, Sheet, Table, check_writable, count_of, printable,
-    quoted, with_commas, write_atomically,
+    FileFormat, Labels, Notation, ReadOptions, Remark, Sheet, Table, check_writable, count_of,
+    printable, quoted, with_commas, write_atomically,
 };
 pub use embed::{EmbedOptions, Embedding, Pairs, Similar, SimilarOptions, embed, similar};
 pub use error::Error;

@@ -2,11 +2,11 @@
 
 use covary_table::{count_of, with_commas};
 
-use crate::select::{Selection, reason_to_skip};
+use crate::select::{Selection, reason_against_target};
 use crate::shape::{self, label_findings};
 use crate::{
     Categories, Control, DependenceModel, Entries, Error, Finding, Measure, Notes, ShapeLabel,
-    Sheet, SkipReason, Skipped, Table,
+    Sheet, Skipped, Table,
 };
 
 /// What a [`scan`] tests and returns.
@@ -59,7 +59,8 @@ pub struct Scan {
 
 /// Tests every pair of columns for any kind of dependence, and ranks them.
 ///
-/// Empty, constant and unreadable columns are skipped, and so are identifiers other than the target.
+/// Empty, constant and unreadable columns are skipped, and so are identifiers other than a numeric
+/// target.
 ///
 /// # Errors
 /// [`Error::TooFewColumns`]; for the target, [`Error::Unusable`] or an unknown name; cancellation.
@@ -67,7 +68,7 @@ pub fn scan(table: &Table<'_>, options: &ScanOptions, control: &Control) -> Resu
     options.model.require_head(shape::HEAD)?;
     let target = options.target.as_deref().map(|name| table.field(name)).transpose()?;
     if let Some(field) = target
-        && let Some(reason) = reason_to_skip(field).filter(|why| *why != SkipReason::Identifier)
+        && let Some(reason) = reason_against_target(field)
     {
         return Err(Error::Unusable(Skipped { name: field.column.name.clone(), reason }));
     }

@@ -27,6 +27,8 @@ pub enum SkipReason {
     Empty,
     /// It has a single value, so no measure is defined.
     Constant,
+    /// It is a target whose text never repeats, so nothing can be related to it.
+    NeverRepeats,
     /// It names the rows: text that never repeats, or distinct integers under a heading like `id`.
     Identifier,
     /// Its cells are ambiguous, or of a type that no measure takes.
@@ -42,6 +44,9 @@ impl fmt::Display for SkipReason {
         f.write_str(match self {
             Self::Empty => "empty",
             Self::Constant => "constant",
+            Self::NeverRepeats => {
+                "its text is different in every row, so it has no groups to compare"
+            }
             Self::Identifier => {
                 "an identifier, different in every row (declare its type to use it)"
             }
@@ -102,6 +107,13 @@ pub(crate) fn reason_to_skip(field: &Field<'_>) -> Option<SkipReason> {
         return Some(if empty { SkipReason::Empty } else { SkipReason::Constant });
     }
     (!field.declared && is_identifier(field)).then_some(SkipReason::Identifier)
+}
+
+/// Numbers that name the rows may be a target, but text that does so cannot.
+pub(crate) fn reason_against_target(field: &Field<'_>) -> Option<SkipReason> {
+    let unique = matches!(field.column.values, Values::Categorical(_)) && is_identifier(field);
+    let reason = reason_to_skip(field).filter(|why| *why != SkipReason::Identifier);
+    reason.or(unique.then_some(SkipReason::NeverRepeats))
 }
 
 fn skipped(field: &Field<'_>, reason: SkipReason) -> Skipped {

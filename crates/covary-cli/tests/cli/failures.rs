@@ -5,7 +5,7 @@ use crate::{EXAMPLE, covary};
 #[test]
 fn each_fault_gets_one_clear_line() {
     let table = "mass,height\n1,2\n2,1\n3,5\n";
-    let cases: [(&[&str], &str, i32, &str); 17] = [
+    let cases: [(&[&str], &str, i32, &str); 20] = [
         (&["scan", "absent.csv"], "", 1, "absent.csv: "),
         (&["scan", "."], "", 1, ".: "),
         (&["scan", "-"], "", 1, "standard input: there is no data"),
@@ -15,6 +15,19 @@ fn each_fault_gets_one_clear_line() {
         (&["scan", "-"], "a,b\n1,2\n3,4,5\n6,7\n", 1, "line 3: 3 fields, but the header has 2"),
         (&["scan", "-", "--target", "hieght"], table, 1, "'hieght'; the nearest: 'height'"),
         (&["scan", EXAMPLE, "--target", "city"], "", 1, "column 'city' cannot be used: constant"),
+        (
+            &["scan", "-", "--target", "n"],
+            "n,a,b\nx,1,2\ny,2,1\nz,3,5\n",
+            1,
+            "different in every row",
+        ),
+        (
+            &["scan", "-", "--target", "n", "--type", "n=categorical"],
+            "n,a\n1,2\n2,1\n",
+            1,
+            "no groups",
+        ),
+        (&["scan", "-"], "a:b\nx:2\ny:1\n", 1, "set --delimiter"),
         (&["pair", "-", "mass", "Height"], table, 1, "the nearest: 'height'"),
         (&["scan", "-", "-o", "absent/out.csv"], table, 1, "absent/out.csv: "),
         (&["scan", "-", "--measures", "dcorr"], table, 2, "dcor_sq_unbiased"),

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use super::layout::Layout;
 use super::record::{self, Fault, content, ends_field, field_end, skip_blank_lines};
+use super::stray::{Evidence, Row};
 use crate::Decimal;
 use crate::infer::gap;
 use crate::infer::number::{self, EXACT_LIMIT, Number};
@@ -21,6 +22,7 @@ pub(super) enum Mode {
 #[derive(Default)]
 pub(super) struct Block {
     pub text: Vec<u8>,
+    pub evidence: Evidence,
     /// Row by row, the bits of a number or the packed span of a field.
     cells: Vec<u64>,
     /// The column and span of each spelled-out gap among numbers.
@@ -52,7 +54,8 @@ impl Plain {
 impl Block {
     /// Parses `text`, and returns how many lines it has.
     pub fn parse(&mut self, layout: &Layout, modes: &[Mode]) -> Result<usize, Fault> {
-        let Self { text: bytes, cells, gaps, failed } = self;
+        let Self { text: bytes, evidence, cells, gaps, failed } = self;
+        *evidence = Evidence::default();
         cells.clear();
         gaps.clear();
         failed.clear();
@@ -63,6 +66,7 @@ impl Block {
         let text = record::as_text(bytes)?;
         let (bytes, delimiter) = (text.as_bytes(), layout.delimiter);
         let point = layout.decimal == Some(Decimal::Point);
+        let row = Row { delimiter, plain: &layout.plain, decimal: layout.decimal };
 
         let mut at = skip_blank_lines(bytes, 0);
         while at < bytes.len() {
@@ -85,6 +89,7 @@ impl Block {
                     continue;
                 }
                 let end = field_end(bytes, at, delimiter)?;
+                row.check(text, at..end, column, evidence)?;
                 let mut cell = (at as u64) << 32 | end as u64;
                 if mode == Mode::Number && !failed[column] {
                     let mut value = f64::NAN;
@@ -148,9 +153,14 @@ fn ragged(text: &str, row_start: usize, delimiter: u8, expected: usize) -> Fault
         Ok((fields, end)) => (fields.len(), end),
         Err(fault) => return fault,
     };
-    let hint = match found < expected && end == text.len() {
-        true => "the file looks cut short".to_owned(),
-        false => format!("the delimiter is {}", quoted(&char::from(delimiter).to_string())),
+    let lines = record::count_lines(&text.as_bytes()[row_start..end]) + 1;
+    let hint = if lines > 1 {
+        format!("quotes join {lines} lines here; is one of them stray?")
+    } else if found < expected && end == text.len() {
+        "the file looks cut short".to_owned()
+    } else {
+        let mark = quoted(&char::from(delimiter).to_string());
+        format!("the delimiter is {mark}; if that is wrong, set --delimiter")
     };
     let found = count_of(found as u64, "field");
     Fault::at(

@@ -4,11 +4,11 @@ use std::borrow::Cow;
 use std::collections::HashSet;
 use std::io::Read;
 
-use memchr::memchr2_iter;
-
 use super::block::Plain;
 use super::record::{self, Fault, count_lines, skip_blank_lines};
+use super::sniff;
 use super::split::whole_records;
+use super::stray::{Evidence, Row};
 use crate::infer::number;
 use crate::text::{count_of, quoted};
 use crate::{Decimal, Error, ReadOptions};
@@ -16,9 +16,6 @@ use crate::{Decimal, Error, ReadOptions};
 /// The head is at least this long, and longer if that is too few rows.
 const HEAD_BYTES: usize = 1 << 16;
 const HEAD_LINES: usize = 8;
-/// The sniffer tries dozens of dialects on each byte, so it gets only the first whole lines.
-const SNIFF_BYTES: usize = 1 << 13;
-const SNIFF_LINES: usize = 3;
 
 pub(super) struct Layout {
     pub delimiter: u8,
@@ -51,6 +48,9 @@ impl Layout {
     pub fn of(text: impl Read, options: &ReadOptions) -> Result<Self, Error> {
         let (head, delimiter) = read_head(text, options)?;
         let head = record::as_text(&head).map_err(|fault| fault.after(1))?;
+        if options.delimiter.is_none() && is_json(head) {
+            return Err(Error::Unsupported("JSON"));
+        }
         let records = records(head, delimiter).map_err(|fault| fault.after(1))?;
         let (above, records) = records.split_at(rows_above_table(&records));
         let first = records.first().ok_or(Error::Empty)?;
@@ -59,7 +59,24 @@ impl Layout {
             return Err(Fault::at(head.as_bytes(), first.start, advice).after(1));
         }
 
+        // A stray quote in the first row would turn the rows below into a name.
+        let row = Row { delimiter, plain: &vec![false; first.fields.len()], decimal: None };
+        let mut evidence = Evidence::default();
+        (0..first.fields.len())
+            .try_fold(first.start, |start, column| {
+                let end = record::field_end(head.as_bytes(), start, delimiter)?;
+                row.check(head, start..end, column, &mut evidence).map(|()| end + 1)
+            })
+            .and_then(|_| evidence.suspect.map_or(Ok(()), Err))
+            .map_err(|fault| fault.after(1))?;
+
         let mut remarks = Vec::new();
+        if options.delimiter.is_none() && !sniff::USUAL.contains(&delimiter) {
+            let mark = quoted(&char::from(delimiter).to_string());
+            remarks.push(format!(
+                "the columns are split at {mark}; if that is wrong, set --delimiter"
+            ));
+        }
         let mut titles = above.iter().flat_map(|record| &record.fields);
         if let Some(title) = titles.find(|text| !text.is_empty() && !text.starts_with("sep=")) {
             let rows = count_of(above.len() as u64, "row");
@@ -112,21 +129,13 @@ fn read_head(mut text: impl Read, options: &ReadOptions) -> Result<(Vec<u8>, u8)
         if !finished && count_lines(&head) < HEAD_LINES {
             continue;
         }
-        let delimiter = *known.get_or_insert_with(|| sniff(&head));
+        let delimiter = *known.get_or_insert_with(|| sniff::delimiter(&head));
         let whole = if finished { Some(head.len()) } else { whole_records(&head, delimiter) };
         if let Some(end) = whole.filter(|&end| finished || count_lines(&head[..end]) > 2) {
             head.truncate(end);
             return Ok((head, delimiter));
         }
     }
-}
-
-fn sniff(head: &[u8]) -> u8 {
-    let line_ends = memchr2_iter(b'\n', b'\r', head).filter(|&at| head.get(at + 1) != Some(&b'\n'));
-    let end = line_ends.skip(SNIFF_LINES - 1).find(|&at| at >= SNIFF_BYTES);
-    let sniffed =
-        csv_nose::Sniffer::new().sniff_bytes(&head[..end.map_or(head.len(), |at| at + 1)]);
-    sniffed.map(|found| found.dialect.delimiter).ok().filter(u8::is_ascii).unwrap_or(b',')
 }
 
 fn records(head: &str, delimiter: u8) -> Result<Vec<Record<'_>>, Fault> {
@@ -171,8 +180,7 @@ fn has_header(records: &[Record<'_>], remarks: &mut Vec<String>) -> bool {
     let [first, second, ..] = records else { return true };
     let over_numbers =
         first.fields.iter().zip(&second.fields).filter(|(_, below)| is_number(below));
-    let parse = |text: &str| number::plain(text, Some(Decimal::Point)).map(number::Number::real);
-    let numbers: Option<Vec<f64>> = over_numbers.map(|(heading, _)| parse(heading)).collect();
+    let numbers: Option<Vec<f64>> = over_numbers.map(|(heading, _)| as_number(heading)).collect();
     let Some(numbers) = numbers.filter(|numbers| !numbers.is_empty()) else { return true };
 
     // Numbers also serve as names: years, wavelengths, or the positions 0, 1, 2 that pandas writes.
@@ -206,8 +214,16 @@ fn has_row_names(head: &str, body: &[Record<'_>], headings: usize) -> bool {
         && body.iter().any(|row| !row.fields[headings].is_empty())
 }
 
+fn is_json(head: &str) -> bool {
+    let start: String = head.chars().filter(|c| !c.is_whitespace()).take(3).collect();
+    start.starts_with("{\"") || start == "[{\""
+}
+
 fn is_number(text: &str) -> bool {
-    [Decimal::Point, Decimal::Comma]
-        .into_iter()
-        .any(|mark| number::plain(text, Some(mark)).is_some())
+    as_number(text).is_some()
+}
+
+fn as_number(text: &str) -> Option<f64> {
+    let parse = |mark| number::plain(text, Some(mark));
+    parse(Decimal::Point).or_else(|| parse(Decimal::Comma)).map(number::Number::real)
 }

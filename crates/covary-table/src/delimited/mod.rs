@@ -7,7 +7,9 @@
 mod block;
 mod layout;
 mod record;
+mod sniff;
 mod split;
+mod stray;
 mod totals;
 
 use std::io::Read;
@@ -44,11 +46,12 @@ pub(crate) fn read(source: &Source<'_>, options: &ReadOptions) -> Result<Table<'
         let plain = layout.plain[column.index] && column.declared != Some(ColumnType::Categorical);
         modes[column.index] = if plain { Mode::Number } else { Mode::Text };
     }
-    let mut sinks = read_columns(open()?, &layout, &modes, source)?;
+    let (mut sinks, doubt) = read_columns(open()?, &layout, &modes, source)?;
+    layout.remarks.extend(doubt);
     if sinks.iter().any(|sink| sink.failed) {
         let again = |sink: &Sink| if sink.failed { Mode::Text } else { Mode::Skip };
         let modes: Vec<Mode> = sinks.iter().map(again).collect();
-        let texts = read_columns(open()?, &layout, &modes, source)?;
+        let (texts, _) = read_columns(open()?, &layout, &modes, source)?;
         sinks
             .iter_mut()
             .zip(texts)
@@ -89,12 +92,15 @@ struct Sink {
 }
 
 /// Reads the whole text once. One batch of blocks is parsed while the next is read.
+///
+/// A cell that may be rows between stray quotes is an error, unless the file has other cells of
+/// several lines. It then most likely is one of them, and comes back as a remark.
 fn read_columns(
     text: impl Read + Send,
     layout: &Layout,
     modes: &[Mode],
     source: &Source<'_>,
-) -> Result<Vec<Sink>, Error> {
+) -> Result<(Vec<Sink>, Option<String>), Error> {
     // A block of a very wide table still needs several rows, or each append would move one cell.
     let block_bytes = BLOCK_BYTES.max(layout.row_bytes * 8);
     let mut splitter = Splitter::new(text, layout.delimiter, block_bytes);
@@ -108,6 +114,7 @@ fn read_columns(
         blocks.iter_mut().try_for_each(|block| splitter.next_into(&mut block.text))
     };
     let (mut line, mut rows) = (layout.body_line, 0);
+    let (mut real_cell, mut suspect) = (false, None);
     fill(&mut current)?;
     while !current[0].text.is_empty() {
         if source.control.progress.is_cancelled() {
@@ -118,7 +125,9 @@ fn read_columns(
             || fill(&mut next),
             || current.par_iter_mut().map(|block| block.parse(layout, modes)).collect::<Vec<_>>(),
         );
-        for outcome in parsed {
+        for (Block { evidence, .. }, outcome) in current.iter_mut().zip(parsed) {
+            real_cell |= evidence.real_cell;
+            suspect = suspect.or(evidence.suspect.take().map(|fault| fault.after(line)));
             line += outcome.map_err(|fault| fault.after(line))?;
         }
         filled?;
@@ -127,7 +136,10 @@ fn read_columns(
         append(&current, modes, &mut sinks);
         std::mem::swap(&mut current, &mut next);
     }
-    Ok(sinks)
+    match suspect {
+        Some(error) if !real_cell => Err(error),
+        _ => Ok((sinks, suspect.map(|doubt| doubt.to_string()))),
+    }
 }
 
 /// Sizes the number columns for the whole file at once. Growing by doubling would copy them, and

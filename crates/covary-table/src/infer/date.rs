@@ -4,7 +4,7 @@ use chrono::{Datelike, FixedOffset, NaiveDate, NaiveTime, Timelike};
 use covary_stats::Unit;
 
 use super::number::Number;
-use super::{Conventions, Reading};
+use super::{Conventions, Notation, Reading};
 use crate::DateOrder::{self, DayFirst, MonthFirst};
 use crate::text::quoted;
 
@@ -34,17 +34,13 @@ pub(super) fn read(labels: &[String], sample: &[&str], given: Conventions) -> Op
         sample.iter().find_map(|label| clock(label))?;
         let values = labels.iter().map(|label| clock(label)).collect();
         let remark = Some("read as times of day".to_owned());
-        return Some(Reading { values, unit: Unit::Number, remark, doubt: None });
+        return Some(Reading { remark, ..Reading::new(values, Unit::Number, Notation::Plain) });
     }
     let read_as = |order| -> Vec<_> {
         labels.iter().map(|label| moment(label, order).map(Number::Whole)).collect()
     };
-    let mut reading = Reading {
-        values: read_as(given.dates.unwrap_or(DayFirst)),
-        unit: Unit::Timestamp,
-        remark: None,
-        doubt: None,
-    };
+    let values = read_as(given.dates.unwrap_or(DayFirst));
+    let mut reading = Reading::new(values, Unit::Timestamp, Notation::Dates(given.dates));
     let year_first = |label: &String| label.bytes().take_while(u8::is_ascii_digit).count() == 4;
     if given.dates.is_some() || labels.iter().all(year_first) {
         return Some(reading);
@@ -59,9 +55,11 @@ pub(super) fn read(labels: &[String], sample: &[&str], given: Conventions) -> Op
     let fix = "set --dates to day-first or month-first";
     match (only(&reading.values, &other), only(&other, &reading.values)) {
         (Some(label), None) => {
+            reading.notation = Notation::Dates(Some(DayFirst));
             reading.remark = Some(format!("read as dates, day first as in {}", quoted(label)));
         }
         (None, Some(label)) => {
+            reading.notation = Notation::Dates(Some(MonthFirst));
             reading.remark = Some(format!("read as dates, month first as in {}", quoted(label)));
             reading.values = other;
         }
@@ -80,7 +78,7 @@ pub(super) fn read(labels: &[String], sample: &[&str], given: Conventions) -> Op
 }
 
 /// Returns nanoseconds since 1970 for a date with an optional time and zone. No zone means UTC.
-fn moment(text: &str, order: DateOrder) -> Option<i128> {
+pub(super) fn moment(text: &str, order: DateOrder) -> Option<i128> {
     if text.len() < 6 || !text.contains(|c: char| c.is_ascii_digit()) {
         return None;
     }
@@ -127,7 +125,7 @@ fn time(text: &str) -> Option<(i128, &str)> {
 }
 
 /// Returns the seconds since midnight of a time alone. Two-digit minutes tell it from a ratio.
-fn clock(text: &str) -> Option<Number> {
+pub(super) fn clock(text: &str) -> Option<Number> {
     text.split_once(':').filter(|(_, minutes)| minutes.len() >= 2)?;
     let (nanos, _) = time(text).filter(|(_, rest)| rest.is_empty())?;
     Some(Number::Real(nanos as f64 / NANOS as f64))

@@ -5,12 +5,14 @@
 pub(crate) mod category;
 mod date;
 pub(crate) mod gap;
+mod notation;
 pub(crate) mod number;
 
 use covary_stats::{Categories, Numbers, Unit, Values};
 
 use crate::text::{count_of, quoted, relabel, with_commas};
 use crate::{Cells, ColumnType, DateOrder, Decimal, ReadOptions, Remark};
+pub use notation::Notation;
 use number::Number;
 
 /// How many labels are tried before a notation is ruled out.
@@ -41,32 +43,53 @@ struct Reading {
     /// Each label's value, where it has one.
     values: Vec<Option<Number>>,
     unit: Unit,
+    notation: Notation,
     /// What to tell the user, if the notation is not the plain one.
     remark: Option<String>,
     /// Why another reading would fit as well, if one would.
     doubt: Option<String>,
 }
 
-/// Returns a column's values, or why it cannot be read.
+impl Reading {
+    fn new(values: Vec<Option<Number>>, unit: Unit, notation: Notation) -> Self {
+        Self { values, unit, notation, remark: None, doubt: None }
+    }
+}
+
+/// Returns a column's values and, if they are numbers, their notation; or why it cannot be read.
 pub(crate) fn values<'a>(
     cells: Cells<'a>,
     declared: Option<ColumnType>,
     conventions: Conventions,
     remarks: &mut Vec<Remark>,
-) -> Result<Values<'a>, String> {
-    match (cells, declared) {
-        (Cells::Unsupported { kind, .. }, _) => {
-            Err(format!("no measure takes cells of type {kind}"))
-        }
+) -> Result<(Values<'a>, Notation), String> {
+    let values = match (cells, declared) {
+        (Cells::Unsupported { kind, .. }, _) => return Err(unsupported(&kind)),
         (Cells::Numbers(numbers), Some(ColumnType::Categorical)) => {
-            Ok(Values::Categorical(category::from_numbers(&numbers)))
+            Values::Categorical(category::from_numbers(&numbers))
         }
-        (Cells::Numbers(numbers), _) => Ok(Values::Numeric(numbers)),
-        (Cells::Categories(text), Some(ColumnType::Numeric)) | (Cells::Text(text), _) => {
-            from_text(text, declared, conventions, remarks)
+        (Cells::Numbers(numbers), _) => Values::Numeric(numbers),
+        (Cells::Categories(text) | Cells::Ordered(text), Some(ColumnType::Numeric))
+        | (Cells::Text(text), _) => return from_text(text, declared, conventions, remarks),
+        (Cells::Ordered(levels), None) => category::from_ordered(levels, remarks),
+        (Cells::Categories(levels) | Cells::Ordered(levels), _) => Values::Categorical(levels),
+    };
+    Ok((values, Notation::Plain))
+}
+
+fn unsupported(kind: &str) -> String {
+    format!("no measure takes cells of type {kind}")
+}
+
+/// Counts the rows of each level.
+fn counts(text: &Categories) -> Vec<usize> {
+    let mut counts = vec![0; text.levels.len()];
+    for &code in &text.codes {
+        if let Some(count) = counts.get_mut(code as usize) {
+            *count += 1;
         }
-        (Cells::Categories(categories), _) => Ok(Values::Categorical(categories)),
     }
+    counts
 }
 
 fn from_text(
@@ -74,20 +97,15 @@ fn from_text(
     declared: Option<ColumnType>,
     conventions: Conventions,
     remarks: &mut Vec<Remark>,
-) -> Result<Values<'static>, String> {
+) -> Result<(Values<'static>, Notation), String> {
     relabel(&mut text, |label| Some(label.trim()).filter(|label| !label.is_empty()));
-    let mut counts = vec![0; text.levels.len()];
-    for &code in &text.codes {
-        if let Some(count) = counts.get_mut(code as usize) {
-            *count += 1;
-        }
-    }
+    let counts = counts(&text);
     let best = (declared != Some(ColumnType::Categorical))
         .then(|| best_reading(&text.levels, &counts, conventions))
         .flatten();
     match best {
         Some((reading, fit)) if declared.is_some() || fit.is_good() => {
-            return numeric(&text, &counts, reading, remarks).map(Values::Numeric);
+            return numeric(&text, &counts, reading, remarks);
         }
         Some((reading, fit)) if fit.read * 4 >= fit.read + fit.stray => {
             let what = if reading.unit == Unit::Timestamp { "dates" } else { "numbers" };
@@ -101,8 +119,8 @@ fn from_text(
         }
         None if declared == Some(ColumnType::Numeric) => {
             if let Some(values) = category::truth_values(&text.levels) {
-                let reading = Reading { values, unit: Unit::Number, remark: None, doubt: None };
-                return numeric(&text, &counts, reading, remarks).map(Values::Numeric);
+                let reading = Reading::new(values, Unit::Number, Notation::Plain);
+                return numeric(&text, &counts, reading, remarks);
             }
             return Err("declared numeric, but no cell holds a number or a date".into());
         }
@@ -113,7 +131,7 @@ fn from_text(
         }
         _ => {}
     }
-    Ok(Values::Categorical(category::tidy(text, &counts, remarks)))
+    Ok((Values::Categorical(category::tidy(text, &counts, remarks)), Notation::Plain))
 }
 
 /// Whether there are many labels, and they all start as numbers and dates do.
@@ -184,8 +202,8 @@ fn numeric(
     counts: &[usize],
     reading: Reading,
     remarks: &mut Vec<Remark>,
-) -> Result<Numbers<'static>, String> {
-    let Reading { values, unit, remark, doubt } = reading;
+) -> Result<(Values<'static>, Notation), String> {
+    let Reading { values, unit, notation, remark, doubt } = reading;
     if let Some(doubt) = doubt {
         return Err(doubt);
     }
@@ -197,7 +215,7 @@ fn numeric(
     let whole = |number: &Number| number.whole().is_some() || !number.real().is_finite();
     if !values.iter().flatten().all(whole) {
         let offsets = cells.map(|cell| cell.map_or(f64::NAN, Number::real)).collect();
-        return Ok(Numbers { offsets, origin: 0, unit });
+        return Ok((Values::Numeric(Numbers { offsets, origin: 0, unit }), notation));
     }
     let mut numbers = Numbers::from_integers(cells.clone().map(|cell| cell?.whole()), unit);
     for (offset, cell) in numbers.offsets.to_mut().iter_mut().zip(cells) {
@@ -205,5 +223,5 @@ fn numeric(
             *offset = infinite;
         }
     }
-    Ok(numbers)
+    Ok((Values::Numeric(numbers), notation))
 }

@@ -2,7 +2,7 @@
 
 use covary_stats::Unit;
 
-use super::{Conventions, FEW, Reading, gap};
+use super::{Conventions, FEW, Notation, Reading, gap};
 use crate::Decimal;
 use crate::text::quoted;
 
@@ -96,11 +96,12 @@ pub(super) fn read(labels: &[String], sample: &[&str], given: Conventions) -> Op
             let label = quoted(label);
             format!("{label} may have three decimals or be in the thousands; set --decimal")
         });
-    Some(Reading { values, unit: Unit::Number, remark, doubt })
+    let notation = Notation::Numbers { decimal, symbol: symbol.map(str::to_owned) };
+    Some(Reading { values, unit: Unit::Number, notation, remark, doubt })
 }
 
 /// Parses a number as a spreadsheet may show it: `-1,234.5`, `(12)`, `$5` or `40%`.
-fn parse(text: &str, decimal: Decimal, symbol: Option<&str>) -> Option<Number> {
+pub(super) fn parse(text: &str, decimal: Decimal, symbol: Option<&str>) -> Option<Number> {
     if let Some(number) = plain(text, Some(decimal)) {
         return Some(number);
     }

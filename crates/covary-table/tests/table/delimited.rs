@@ -55,6 +55,82 @@ fn quotes_hold_delimiters_line_breaks_and_quotes() {
 }
 
 #[test]
+fn stray_quotes_never_swallow_rows() {
+    // The quotes stand in the first rows, or far beyond those that settle the layout.
+    for (delimiter, start) in [("\t", 3), (",", 3), (";", 3), (", ", 3), ("\t", 30_000)] {
+        for (column, span, end) in [(0, 6, "\n"), (1, 6, "\n"), (1, 1, "\r\n"), (2, 1, "\n")] {
+            let row = |at: usize| {
+                let word = match at.wrapping_sub(start) {
+                    0 => "\"hi",
+                    later if later == span => "there\"",
+                    _ => "x",
+                };
+                let mut cells = vec![at.to_string(), (at % 7).to_string()];
+                cells.insert(column, word.into());
+                cells.join(delimiter) + end
+            };
+            let rows: String = (2..start + 20).map(row).collect();
+            let message = error(["a", "b", "c"].join(delimiter) + end + &rows);
+            let expected = format!("line {start}: a quote opens here and joins {} lines", span + 1);
+            assert!(message.starts_with(&expected), "{message}");
+        }
+    }
+    assert!(error("a,b\nx,y\nx,\"p\ny,q\ny,r\"\nx,y\n").starts_with("line 3: a quote opens"));
+    assert!(error("a\t\"b\n1\tx\n2\ty\"\n3\tz\n4\tz\n").starts_with("line 1: a quote opens"));
+    let across = error("a,b,c\n1,x,y\n2,\"x,y\n3,x,y\"\n4,x,y\n");
+    assert!(across.starts_with("line 3") && across.contains("quotes join 2 lines"), "{across}");
+}
+
+#[test]
+fn cells_of_several_lines_may_have_a_row_s_commas() {
+    for text in [
+        "id,address\n1,\"12 High St\nLeeds, UK\"\n2,none\n",
+        "name,address\nAnn,\"12 High St\nLeeds, UK\"\nBo,none\n",
+        "id,colours\n1,\"red\ngreen,blue\"\n2,red\n",
+        "review,stars\n\"Slow, dull\nLong, too\nAvoid\",1\nFine,4\n",
+        "id\tnote\n1\t\"one\ntwo\"\n2\tthree\n",
+    ] {
+        let table = read(text);
+        assert_eq!((table.rows(), table.fields().len()), (2, 2), "{text}");
+    }
+    let by_chance = read("id,address\n1,\"Flat 2\n12, High St\"\n2,\"The Mill\nLeeds\"\n");
+    assert!(by_chance.rows() == 2 && by_chance.remarks[0].starts_with("line 2: a quote opens"));
+    assert!(
+        error("id,x\n1,\"a\nb\"\n2,\"c\n3,d\n4,e\n5,f\"\n").starts_with("line 4: a quote opens")
+    );
+}
+
+#[test]
+fn marks_inside_cells_are_not_taken_for_the_delimiter() {
+    let cells =
+        ["TV 3#\" screen", "#\" pipe", "5'#\"", "a b c #", "#/2/3/4", "R&D&#", "ça ça #", "'# x"];
+    for delimiter in [",", ";", "\t", "|"] {
+        for (cell, column) in cells.into_iter().flat_map(|cell| [(cell, 0), (cell, 1), (cell, 2)]) {
+            let row = |at: usize| {
+                let mut row = vec![(100 + 3 * at).to_string(), (at % 4).to_string()];
+                row.insert(column, cell.replace('#', &(at % 3).to_string()));
+                row.join(delimiter) + "\n"
+            };
+            let rows: String = (1..40).map(row).collect();
+            let text = ["item", "price", "qty\n"].join(delimiter) + &rows;
+            let table = read(&text);
+            assert_eq!((table.rows(), table.fields().len()), (39, 3), "{text}");
+        }
+    }
+}
+
+#[test]
+fn decimal_commas_and_aligned_columns_need_no_option() {
+    let expected = ["column_1: 1.5 2.5 13.5", "column_2: 1.25 4.25 9.25"];
+    let text = "1,5;1,25\n2,5;4,25\n13,5;9,25\n";
+    assert_eq!(dump(&read(text)), expected);
+    assert_eq!(dump(&read(text.replace(';', "\t"))), expected);
+    let aligned = read("  a    b  c\n  1    1  0\n  2    4  1\n  9   81  0\n 10  100  2\n");
+    assert_eq!(dump(&aligned), ["a: 1 2 9 10", "b: 1 4 81 100", "c: 0 1 0 2"]);
+    assert!(aligned.remarks[0].contains("split at ' '; if that is wrong, set --delimiter"));
+}
+
+#[test]
 fn a_legacy_encoding_must_be_declared() {
     let data = b"town,n\nOslo,1\nK\xf6ln,2\n";
     assert!(error(data).starts_with("line 3: this is not UTF-8 text; set --encoding"));
@@ -74,6 +150,8 @@ fn faults_name_their_line() {
         (format!("{long}1,2,\"x"), "line 200002: a quote opens"),
         ("a,b\n".into(), "the table has a header but no rows"),
         ("\n \n".into(), "there is no data"),
+        ("{\"a\":1,\"b\":1}\n{\"a\":2,\"b\":4}\n".into(), "this is JSON"),
+        ("[\n  {\n    \"a\": 1\n  }\n]\n".into(), "this is JSON"),
         ("PK\x03\x04".into(), "this is an Excel workbook"),
     ];
     for (text, expected) in cases {
