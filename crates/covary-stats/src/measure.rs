@@ -113,7 +113,7 @@ impl Measure {
     pub fn effort(self, rows: usize) -> Effort {
         let (tested, measured) = match self {
             Self::Mi => (10_000, usize::MAX),
-            Self::Mic | Self::MicE => (1_000, 20_000),
+            Self::Mic | Self::MicE => (500, 20_000),
             _ => return Effort::Quick,
         };
         match (rows <= tested, rows <= measured) {

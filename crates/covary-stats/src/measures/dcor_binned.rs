@@ -145,6 +145,7 @@ impl Pair<'_> {
 
     /// Finds the bulk of each column on the complete rows, unless they are few or constant.
     fn axes(&self) -> Result<Option<[Axis; 2]>, Error> {
+        #[expect(clippy::redundant_closure, reason = "only a closure is sure to be inlined")]
         let extents = self.in_parts(
             #[inline(always)]
             |x, y| extents(x, y),

@@ -3,15 +3,17 @@
 use crate::null::ln_factorial;
 use crate::prepare::Ranked;
 
-/// A table with no more degrees of freedom than this is always taken as it stands.
-const SMALL_TABLE: usize = 100;
-/// With fewer rows for each degree of freedom, chance alone gives over 0.1 nats.
-const SPARSE: usize = 5;
+/// A column is nearly an identifier with more levels than this, and fewer rows a level than that.
+const MANY_LEVELS: usize = 100;
+const FEW_ROWS: usize = 5;
 
-/// Returns the table's own information. From that of a large, sparse table it takes what chance
-/// would give, which for two columns of rare labels is nearly all of it.
+/// Returns the table's own information.
+///
+/// With a column that is nearly an identifier, chance alone gives most of that. The value is then
+/// rescaled so that chance gives 0 and a perfect fit keeps its entropy, as in Vinh, Epps and Bailey
+/// (2010), Journal of Machine Learning Research 11.
 pub(super) fn information(x: &Ranked, y: &Ranked) -> f64 {
-    let (n, freedom) = (x.len(), (x.distinct() - 1) * (y.distinct() - 1));
+    let n = x.len();
     let mut cells = vec![0; y.distinct()];
     let mut joint = 0.0;
     for rows in x.groups() {
@@ -24,12 +26,13 @@ pub(super) fn information(x: &Ranked, y: &Ranked) -> f64 {
             (0..y.distinct()).for_each(&mut take)
         }
     }
-    let baseline = if freedom > SMALL_TABLE.max(n / SPARSE) {
-        expected_joint(x, y)
-    } else {
-        x.counts().chain(y.counts()).map(x_ln_x).sum::<f64>() - x_ln_x(n as u32)
-    };
-    (joint - baseline) / n as f64
+    let [x_sum, y_sum] = [x, y].map(|column| column.counts().map(x_ln_x).sum::<f64>());
+    let nats = |joint: f64| (joint - x_sum - y_sum + x_ln_x(n as u32)) / n as f64;
+    if x.distinct().max(y.distinct()) <= MANY_LEVELS.max(n / FEW_ROWS) {
+        return nats(joint);
+    }
+    let (chance, perfect) = (expected_joint(x, y), x_sum.min(y_sum));
+    if perfect > chance { nats(perfect) * (joint - chance) / (perfect - chance) } else { 0.0 }
 }
 
 /// Returns the mean of `Σ c ln c` over all pairings, under which each count is hypergeometric.

@@ -95,7 +95,9 @@ fn rare_labels_share_only_what_chance_does_not_explain() {
     };
     let (pairs, others) = (labels(|row| row / 2), labels(|row| row % 15_000));
     assert_close(mi(&pairs, &others), Some(0.0), 1e-9, "unrelated");
-    assert_close(mi(&pairs, &pairs), Some(2_f64.ln()), 1e-3, "copies");
+    assert_close(mi(&pairs, &pairs), Some(15_000_f64.ln()), 1e-9, "copies");
+    let fifty = Column::categorical("", (0..1000).map(|row| Some((row % 50).to_string())));
+    assert_close(mi(&fifty, &fifty), Some(50_f64.ln()), 1e-9, "a sparse table");
 }
 
 #[test]
