@@ -74,6 +74,15 @@ def thirds(values: np.ndarray) -> np.ndarray:
     return values.argsort().argsort() * 3 // len(values)
 
 
+def is_tame(pair: Pair) -> bool:
+    """Return whether `mi` takes both columns as they are, and not as normal scores."""
+    return all(values.std() < 5 * stats.iqr(values) for values in pair)
+
+
+def nearest_neighbours(x: np.ndarray, y: np.ndarray) -> float:
+    return mutual_info_regression(x[:, None], y, random_state=0)[0]
+
+
 def as_labels(values: np.ndarray) -> object:
     return pd.Series(values, dtype="category") if values.dtype.kind == "i" else values
 
@@ -98,19 +107,16 @@ def beside_peers(minepy: str | None) -> None:
     header("Measure", "Peer", "Pairs", "Median difference", "Largest")
     sizes, plain = [30, 200, 1000, 5000], list(PLAIN.values())
     numbers = list(draw(sizes, plain, plain))
+    tame, wild = list(filter(is_tame, numbers)), list(itertools.filterfalse(is_tame, numbers))
     mixed, labels = list(draw(sizes, plain, [thirds])), list(draw(sizes, [classes], [classes]))
     peers: list[tuple[str, str, list[Pair], Callable[[np.ndarray, np.ndarray], float]]] = [
         ("xi", "SciPy, no ties", numbers, lambda x, y: stats.chatterjeexi(x, y).statistic),
-        (
-            "mi",
-            "scikit-learn, numbers",
-            numbers,
-            lambda x, y: mutual_info_regression(x[:, None], y, random_state=0)[0],
-        ),
+        ("mi", "scikit-learn, numbers", tame, nearest_neighbours),
+        ("mi", "scikit-learn, numbers with far outliers", wild, nearest_neighbours),
         (
             "mi",
             "ennemi, numbers, cut off at 0",
-            numbers,
+            tame,
             lambda x, y: max(ennemi.estimate_mi(y, x).item(), 0),
         ),
         (
