@@ -97,6 +97,17 @@ pub(crate) fn max(a: f64, b: f64) -> f64 {
     if a > b { a } else { b }
 }
 
+/// Builds an array lane by lane. The standard `from_fn` is not always inlined, and then runs
+/// without the chosen instructions.
+#[inline(always)]
+pub(crate) fn vector<T: Copy + Default, const N: usize>(lane: impl Fn(usize) -> T) -> [T; N] {
+    let mut lanes = [T::default(); N];
+    for (index, slot) in lanes.iter_mut().enumerate() {
+        *slot = lane(index);
+    }
+    lanes
+}
+
 /// Independent partial sums that a reduction keeps, to fill the vector units.
 const LANES: usize = 16;
 
@@ -119,7 +130,7 @@ pub(crate) fn sum_terms<A: Copy, B: Copy, const N: usize>(
     }
     // Keeps the compiler from vectorising across the sums, to suit the code below.
     let mut sums = std::hint::black_box(lanes).map(|lanes| {
-        let eight: [f64; 8] = std::array::from_fn(|lane| lanes[lane] + lanes[lane + 8]);
+        let eight: [f64; 8] = vector(|lane| lanes[lane] + lanes[lane + 8]);
         add_lanes(eight)
     });
     for (&x, &y) in x_rest.iter().zip(y_rest) {
@@ -133,6 +144,6 @@ pub(crate) fn sum_terms<A: Copy, B: Copy, const N: usize>(
 /// Adds up a vector by halves, which takes three steps in place of seven.
 #[inline(always)]
 pub(crate) fn add_lanes(lanes: [f64; 8]) -> f64 {
-    let four: [f64; 4] = std::array::from_fn(|lane| lanes[lane] + lanes[lane + 4]);
+    let four: [f64; 4] = vector(|lane| lanes[lane] + lanes[lane + 4]);
     (four[0] + four[2]) + (four[1] + four[3])
 }

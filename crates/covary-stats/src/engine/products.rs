@@ -9,8 +9,9 @@ use super::fill_matrix;
 use crate::simd::{Isa, sum_terms};
 use crate::{Control, Error};
 
-/// Columns on a tile's side.
-const SIDE: usize = 128;
+/// Columns on a tile's side: a multiple of faer's widest kernel, and no power of two, which would
+/// put a tile's rows in the same few cache sets.
+const SIDE: usize = 144;
 /// Rows standardised at a time: two such panels fit the second-level cache.
 const PANEL_ROWS: usize = 256;
 /// Rows that one thread multiplies, so that a long table of few columns is shared out too.
@@ -167,7 +168,10 @@ impl Products<'_> {
                 }
             }
         }
-        values.iter_mut().for_each(|value| *value = value.clamp(-1.0, 1.0));
+        self.isa.run(
+            #[inline(always)]
+            || values.iter_mut().for_each(|value| *value = value.clamp(-1.0, 1.0)),
+        );
         if self.diagonal {
             values.iter_mut().step_by(self.ys.len() + 1).for_each(|value| *value = 1.0);
         }

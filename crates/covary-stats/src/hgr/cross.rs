@@ -2,7 +2,7 @@
 
 use super::basis::{Basis, DEPTHS, Span, WIDTH};
 use super::joint::Joint;
-use crate::simd::{Isa, sum_terms};
+use crate::simd::{Isa, sum_terms, vector};
 
 /// The depth up to which every function of x meets every function of y.
 pub(super) const CORE: usize = 8;
@@ -155,7 +155,7 @@ impl<'a> Cross<'a> {
         for (out, depth) in columns.iter_mut().zip(DEPTHS) {
             let end = if self.x.is_nominal() { rows.len() } else { depth };
             for row in &rows[start..end] {
-                sums = std::array::from_fn(|k| sums[k] + row[k] * row[k]);
+                sums = vector(|k| sums[k] + row[k] * row[k]);
             }
             (*out, start) = (sums, end);
         }
@@ -203,7 +203,7 @@ fn against_waves(
         #[inline(always)]
         |x_bin, y_bin, count| {
             let (sum, functions) = (&mut sums[x_bin], y.table[y_bin]);
-            *sum = std::array::from_fn(|k| sum[k] + count * f64::from(functions[k]));
+            *sum = vector(|k| sum[k] + count * f64::from(functions[k]));
         },
     );
     if x.is_nominal() {
@@ -217,13 +217,13 @@ fn against_waves(
     let bins = || x.table.iter().zip(sums.iter());
     let (mut first_row, mut first_column) = ([0.0; WIDTH], [0.0; WIDTH]);
     for (functions, sum) in bins() {
-        first_row = std::array::from_fn(|k| first_row[k] + f64::from(functions[0]) * sum[k]);
-        first_column = std::array::from_fn(|k| first_column[k] + f64::from(functions[k]) * sum[0]);
+        first_row = vector(|k| first_row[k] + f64::from(functions[0]) * sum[k]);
+        first_column = vector(|k| first_column[k] + f64::from(functions[k]) * sum[0]);
     }
     let mut core = [[0.0; CORE]; CORE];
     for (functions, sum) in bins() {
         for (row, &function) in core.iter_mut().zip(functions) {
-            *row = std::array::from_fn(|k| row[k] + f64::from(function) * sum[k]);
+            *row = vector(|k| row[k] + f64::from(function) * sum[k]);
         }
     }
     let (core, first_row, first_column) = std::hint::black_box((core, first_row, first_column));

@@ -3,7 +3,7 @@
 use faer::{Mat, Side};
 
 use super::cross::{Block, CORE, Cross};
-use crate::simd::sum_terms;
+use crate::simd::{sum_terms, vector};
 
 /// One way in which the columns move together: a function of x, and the function of y it predicts.
 pub(crate) struct Mode {
@@ -74,6 +74,6 @@ pub(crate) fn modes(moments: Mat<f64>) -> impl Iterator<Item = Mode> {
 #[inline(always)]
 fn add_square(gram: &mut [[f64; CORE]; CORE], row: &[f64; CORE]) {
     for (out, &scale) in gram.iter_mut().zip(row) {
-        *out = std::array::from_fn(|k| out[k] + scale * row[k]);
+        *out = vector(|k| out[k] + scale * row[k]);
     }
 }

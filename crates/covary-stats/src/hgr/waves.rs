@@ -2,7 +2,7 @@
 
 use std::f64::consts::{PI, SQRT_2};
 
-use crate::simd::add_lanes;
+use crate::simd::{self, add_lanes};
 
 /// Vectors are padded with zeros to a multiple of this, so that loops need no remainder.
 const LANES: usize = 8;
@@ -63,7 +63,7 @@ impl Waves {
                     let mut rest = *chunk;
                     for (index, share) in shares.iter().enumerate() {
                         let earlier = &earlier[index * (padded / LANES) + at];
-                        rest = std::array::from_fn(|lane| rest[lane] - share * earlier[lane]);
+                        rest = simd::vector(|lane| rest[lane] - share * earlier[lane]);
                     }
                     *chunk = rest;
                 }
@@ -94,7 +94,7 @@ impl Waves {
 pub(super) fn dot(a: &[f64], b: &[f64]) -> f64 {
     let mut lanes = [0.0; LANES];
     for (a, b) in a.as_chunks::<LANES>().0.iter().zip(b.as_chunks::<LANES>().0) {
-        lanes = std::array::from_fn(|lane| lanes[lane] + a[lane] * b[lane]);
+        lanes = simd::vector(|lane| lanes[lane] + a[lane] * b[lane]);
     }
     add_lanes(std::hint::black_box(lanes))
 }

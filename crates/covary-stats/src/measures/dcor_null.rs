@@ -48,15 +48,23 @@ fn form(side: Side<Dcor>) -> Form {
         cubes +=
             2.0 * entry.rows * (third + high * (3.0 * second + high * (3.0 * first + high * rows)));
         diagonal_form += 2.0 * weight(entry) * (weighted[1] + high * weighted[0]);
-        powers = std::array::from_fn(|power| powers[power] + entry.rows * low.powi(power as i32));
+        add_powers(&mut powers, entry.rows, low);
         weighted = [weighted[0] + weight(entry), weighted[1] + weight(entry) * low];
     }
     let mut powers = [0.0; 3];
     for ((entry, &low), &high) in entries.iter_mut().zip(&low).zip(&high).rev() {
         entry.row_squares += powers[2] + low * (2.0 * powers[1] + low * powers[0]);
-        powers = std::array::from_fn(|power| powers[power] + entry.rows * high.powi(power as i32));
+        add_powers(&mut powers, entry.rows, high);
     }
     Form::new(&entries, diagonal_form, cubes, trace_of_cube(side, &counts))
+}
+
+/// Adds `rows · value^k` to the `k`th sum.
+fn add_powers(sums: &mut [f64], rows: f64, value: f64) {
+    sums.iter_mut().fold(rows, |term, sum| {
+        *sum += term;
+        term * value
+    });
 }
 
 /// Returns the trace of `A³`.

@@ -8,7 +8,7 @@ use std::hint::black_box;
 use super::dcor::{Dcor, Level};
 use super::prefix_tree::{Aligned, PrefixTree, WAYS, steps, with_depth};
 use crate::engine::Side;
-use crate::simd::Isa;
+use crate::simd::{Isa, vector};
 
 /// Rows taken at a time.
 const BATCH: usize = 256;
@@ -195,8 +195,8 @@ fn rises<const DEPTH: usize>(
             key(level),
             #[inline(always)]
             |node, digit| {
-                node.counts = std::array::from_fn(|k| node.counts[k] + count_steps[digit][k]);
-                node.sums = std::array::from_fn(|k| node.sums[k] + y * sum_steps[digit][k]);
+                node.counts = vector(|k| node.counts[k] + count_steps[digit][k]);
+                node.sums = vector(|k| node.sums[k] + y * sum_steps[digit][k]);
             },
         );
         total += x * (f64::from(count) * y - sum);

@@ -4,7 +4,7 @@ use super::prefix_tree::{Aligned, PrefixTree, WAYS, steps, with_depth};
 use crate::engine::{Kernel, Reuse, Side};
 use crate::null::{coincidence_bound, normal_p_value};
 use crate::prepare::Ranked;
-use crate::simd::Isa;
+use crate::simd::{Isa, vector};
 use crate::{Control, Error};
 
 /// Up to this length, comparing every pair of rows as bits beats the tree.
@@ -165,7 +165,7 @@ fn balance_by_tree<const DEPTH: usize>(
     let (mut root, mut balance) = (tree.root(), 0);
     let read = |node: &Node, digit: usize| i64::from(node.0[digit]);
     let add = |node: &mut Node, digit: usize| {
-        node.0 = std::array::from_fn(|entry| node.0[entry] + steps[digit][entry]);
+        node.0 = vector(|entry| node.0[entry] + steps[digit][entry]);
     };
     if x.has_ties() {
         for span in x.starts.windows(2) {
