@@ -32,9 +32,7 @@ pub enum Error {
     )]
     MatrixTooLarge(usize),
     /// Nothing can be fitted to a column that does not vary.
-    #[error(
-        "{name:?} does not vary over the pair's {rows} complete rows, or has no repeated level"
-    )]
+    #[error("{name:?} does not vary over the pair's {rows} complete rows")]
     Constant {
         /// The column.
         name: String,

@@ -125,6 +125,15 @@ impl Basis {
         self.table.is_empty()
     }
 
+    /// Returns whether this is a two-valued column whose rarer value is too rare for the waves to
+    /// resolve, yet has rows enough to be fitted on the other column's bins.
+    pub fn is_long_flag(&self) -> bool {
+        let is_rare = |count: u32| f64::from(count) * 10.0 < self.n;
+        !self.is_nominal()
+            && self.n >= 1000.0
+            && matches!(self.counts[..], [a, b] if is_rare(a.min(b)))
+    }
+
     /// Returns, for each bin, the sum of the leading functions times `coefficients`.
     pub fn combine(&self, coefficients: &[f64]) -> Vec<f64> {
         if self.is_nominal() {

@@ -8,7 +8,7 @@ use crate::prepare::Ranked;
 /// The number is odd so that no edge lies at the median.
 const RANK_BINS: u64 = 255;
 /// Categories kept apart; the rest are pooled.
-const MOST_CATEGORIES: usize = 1024;
+const MOST_CATEGORIES: usize = u16::MAX as usize;
 /// Categories with fewer rows are pooled, unless most rows are in such categories.
 const RARE_BELOW: u32 = 5;
 
@@ -41,27 +41,24 @@ fn by_rank(column: &Ranked) -> (Vec<u16>, Vec<u32>) {
     (bins, counts)
 }
 
-/// Keeps the commonest categories apart, and puts the rest in one bin.
-pub(crate) fn pool_rare(column: &Ranked) -> (Vec<u16>, Vec<u32>) {
-    let counts: Vec<u32> = column.counts().collect();
-    let mut commonest: Vec<usize> = (0..counts.len()).collect();
-    commonest.sort_by_key(|&level| Reverse(counts[level]));
-    let mut covered = 0;
-    let typical = commonest.iter().map(|&level| counts[level]).find(|&count| {
-        covered += count as usize;
-        2 * covered >= column.len()
-    });
-    let enough = typical.unwrap_or(0).clamp(2, RARE_BELOW);
-    commonest
-        .truncate(commonest.partition_point(|&level| counts[level] >= enough).min(MOST_CATEGORIES));
+fn pool_rare(column: &Ranked) -> (Vec<u16>, Vec<u32>) {
+    let rows_from =
+        |least: u32| column.counts().filter(|&count| count >= least).sum::<u32>() as usize;
+    let enough = (2..=RARE_BELOW).rfind(|&least| 2 * rows_from(least) >= column.len()).unwrap_or(2);
+    keep_commonest(column, enough, MOST_CATEGORIES)
+}
 
-    let mut kept: Vec<u32> = commonest.iter().map(|&level| counts[level]).collect();
-    let pooled = column.len() as u32 - kept.iter().sum::<u32>();
-    // A pool that is itself rare joins the commonest category, where it does least harm.
-    let pool = if pooled < enough && kept.len() > 1 { 0 } else { kept.len() };
-    kept.resize(kept.len().max(pool + 1), 0);
-    kept[pool] += pooled;
-    let mut bins = vec![pool as u16; counts.len()];
-    commonest.iter().enumerate().for_each(|(bin, &level)| bins[level] = bin as u16);
-    (bins, kept)
+/// Gives a bin each, commonest first, to at `most` categories that have `enough` rows. Any others
+/// share a last bin.
+pub(crate) fn keep_commonest(column: &Ranked, enough: u32, most: usize) -> (Vec<u16>, Vec<u32>) {
+    let mut commonest: Vec<(usize, u32)> =
+        column.counts().enumerate().filter(|&(_, count)| count >= enough).collect();
+    commonest.sort_by_key(|&(_, count)| Reverse(count));
+    commonest.truncate(most);
+    let mut bins = vec![commonest.len() as u16; column.distinct()];
+    commonest.iter().enumerate().for_each(|(bin, &(level, _))| bins[level] = bin as u16);
+    let mut counts: Vec<u32> = commonest.iter().map(|&(_, count)| count).collect();
+    let pooled = column.len() as u32 - counts.iter().sum::<u32>();
+    counts.extend((pooled > 0).then_some(pooled));
+    (bins, counts)
 }

@@ -29,6 +29,8 @@ pub(crate) struct Cross<'a> {
     /// Row-major, with a row for each function of x.
     pub(super) moments: &'a [f64],
     pub(super) stride: usize,
+    /// If y is a [long flag](Basis::is_long_flag), its R² on the bins of x; else 0.
+    pub(super) flag_fit: f64,
     pub(super) isa: Isa,
 }
 
@@ -75,7 +77,13 @@ impl<'a> Cross<'a> {
                 || against_waves(x, y, joint, sums, moments.as_chunks_mut().0),
             );
         }
-        Self { x, y, moments, stride, isa }
+        let mut flag_fit = 0.0;
+        if y.is_long_flag() {
+            let bins = sums.iter().zip(&x.counts);
+            flag_fit =
+                bins.map(|(sum, &count)| sum[0] * sum[0] / f64::from(count)).sum::<f64>() / x.n;
+        }
+        Self { x, y, moments, stride, flag_fit, isa }
     }
 
     /// Returns the number of rows.

@@ -20,7 +20,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use basis::Basis;
-pub(crate) use bins::pool_rare;
+pub(crate) use bins::keep_commonest;
 pub(crate) use cross::Cross;
 use joint::Joint;
 pub(crate) use panels::Panels;
@@ -33,6 +33,9 @@ use crate::{Column, Control, Error};
 
 /// The most bases kept for columns without ties.
 const REMEMBERED_BASES: usize = 256;
+
+/// The largest table of two categorical columns; beyond it their rarer levels are pooled.
+const MOST_CELLS: usize = 1 << 20;
 
 /// Returns the strength that a scan ranks this pair by, or `None` where it is undefined.
 ///
@@ -67,6 +70,7 @@ pub(crate) struct Scratch {
     cells: Vec<u32>,
     sums: Vec<[f64; basis::WIDTH]>,
     moments: Vec<f64>,
+    pooled: Option<[Binned; 2]>,
 }
 
 impl Hgr {
@@ -82,11 +86,20 @@ impl Hgr {
         scratch: &'a mut Scratch,
     ) -> Option<(Cross<'a>, Joint<'a>)> {
         // A fixed orientation: categories come first, and swapping the pair changes nothing.
-        let key = |side: &'a Binned| (!side.basis.is_nominal(), &side.basis.counts);
+        let key = |side: &'a Binned| {
+            (!side.basis.is_nominal(), side.basis.is_long_flag(), &side.basis.counts)
+        };
         let (x, y) = (x.summary, y.summary);
-        let (x, y) = if key(x) <= key(y) { (x, y) } else { (y, x) };
-        if x.basis.counts.len() < 2 || y.basis.counts.len() < 2 {
+        let (mut x, mut y) = if key(x) <= key(y) { (x, y) } else { (y, x) };
+        let (x_bins, y_bins) = (x.basis.counts.len(), y.basis.counts.len());
+        if x_bins < 2 || y_bins < 2 {
             return None;
+        }
+        if y.basis.is_nominal() && x_bins * y_bins > MOST_CELLS {
+            let most = |other: usize| (MOST_CELLS / other).max(MOST_CELLS.isqrt());
+            let [fewer_x, fewer_y] =
+                scratch.pooled.insert([x.pooled(most(y_bins)), y.pooled(most(x_bins))]);
+            (x, y) = (fewer_x, fewer_y);
         }
         let joint = Joint::new(x, y, &mut scratch.cells);
         let cross = Cross::new(
@@ -98,6 +111,19 @@ impl Hgr {
             &mut scratch.moments,
         );
         Some((cross, joint))
+    }
+}
+
+impl Binned {
+    /// Returns a categorical column with its rarest bins merged, to leave at `most` bins.
+    fn pooled(&self, most: usize) -> Self {
+        let last = most.min(self.basis.counts.len()) - 1;
+        let (kept, merged) = self.basis.counts.split_at(last);
+        let basis = Basis::indicators([kept, &[merged.iter().sum()]].concat());
+        Self {
+            bins: self.bins.iter().map(|&bin| bin.min(last as u16)).collect(),
+            basis: Arc::new(basis),
+        }
     }
 }
 

@@ -2,12 +2,12 @@
 
 use super::basis::{Basis, ROWS_PER_FUNCTION};
 use super::cross::{Blocks, Cross};
-use crate::null::{Null, two_by_two};
+use crate::null::{ENUMERATED_BELOW, Null, share_of_pairings, two_by_two};
 
 /// Above this weighted p-value nothing is at stake, and coincidences are not worth working out.
 const LN_UNREMARKABLE: f64 = -1.6;
-/// With fewer rows a numeric column has just its rank, and no curve fits the few pairings there are.
-const ENUMERATED_BELOW: usize = 2 * ROWS_PER_FUNCTION;
+// Enumeration takes a short numeric column to have just its rank.
+const _: () = assert!(ENUMERATED_BELOW <= 2 * ROWS_PER_FUNCTION);
 
 impl Cross<'_> {
     /// Returns the log of the p-value.
@@ -20,7 +20,7 @@ impl Cross<'_> {
             return two_by_two(self.rows() as u32, *r, *s, blocks[0].energy.sqrt());
         }
         if self.rows() < ENUMERATED_BELOW && !self.x.is_nominal() {
-            return share_reaching(self.x, self.y, blocks[0].energy).ln();
+            return exact_p_value(self.x, self.y, blocks[0].energy).ln();
         }
         self.add_common_levels(&mut blocks);
         let null = |index: usize| Null::new(&blocks[index].x.form, &blocks[index].y.form);
@@ -54,24 +54,13 @@ impl Cross<'_> {
 }
 
 /// Returns the share of all pairings of two short columns' ranks that reach `energy`.
-fn share_reaching(x: &Basis, y: &Basis, energy: f64) -> f64 {
-    fn count(f: &[f64], g: &mut [f64], sum: f64, least: f64) -> usize {
-        let Some((first, rest)) = f.split_first() else { return usize::from(sum.abs() >= least) };
-        let with_partner = |partner: usize| {
-            g.swap(0, partner);
-            let (sum, others) = (sum + first * g[0], &mut g[1..]);
-            let reaching = count(rest, others, sum, least);
-            g.swap(0, partner);
-            reaching
-        };
-        (0..f.len()).map(with_partner).sum()
-    }
-    let [f, mut g] = [x, y].map(|basis| -> Vec<f64> {
+fn exact_p_value(x: &Basis, y: &Basis, energy: f64) -> f64 {
+    let [f, g] = [x, y].map(|basis| -> Vec<f64> {
         let bins = basis.table.iter().zip(&basis.counts);
         bins.flat_map(|(functions, &rows)| std::iter::repeat_n(functions[0].into(), rows as usize))
             .collect()
     });
     // The slack keeps rounding error from excluding the observed pairing and its equals.
-    let reaching = count(&f, &mut g, 0.0, (energy.sqrt() - 1e-5) * x.n);
-    reaching as f64 / (1..=f.len()).product::<usize>() as f64
+    let least = (energy.sqrt() - 1e-5) * x.n;
+    share_of_pairings(f.len(), |row, partners| f[row] * g[partners[row]], |sum| sum.abs() >= least)
 }

@@ -39,7 +39,7 @@ impl Panels {
     /// Returns whether products serve a column without gaps. Past this length, counting each pair
     /// into a table of bins is faster.
     pub fn suit(column: &Binned) -> bool {
-        !column.basis.is_nominal() && column.bins.len() <= 1 << 16
+        !column.basis.is_nominal() && !column.basis.is_long_flag() && column.bins.len() <= 1 << 16
     }
 
     /// Multiplies the functions of `xs` by those of `ys`.
@@ -90,7 +90,14 @@ impl Panels {
             .iter_mut()
             .zip(rest(1, y * xs.len() + x))
             .for_each(|(row, moment)| row[0] = moment);
-        Cross { x: &xs[x].basis, y: &ys[y].basis, moments: &self.moments, stride: WIDTH, isa }
+        Cross {
+            x: &xs[x].basis,
+            y: &ys[y].basis,
+            moments: &self.moments,
+            stride: WIDTH,
+            flag_fit: 0.0,
+            isa,
+        }
     }
 }
 

@@ -103,7 +103,7 @@ impl Cross<'_> {
         1.0 - (-rows / FEW_ROWS).exp()
     }
 
-    /// Returns how well the other column predicts a categorical one: the root of Goodman and
+    /// Returns how well the other column predicts a categorical one or a flag: the root of Goodman and
     /// Kruskal's tau, which is the R² of all its indicators together.
     fn category_fit(&self) -> f64 {
         let fit = |response: &Basis, predictor: &Span, explained: &dyn Fn(usize) -> f64| {
@@ -115,6 +115,11 @@ impl Cross<'_> {
                 * self.support(1.0 - shares().fold(0.0, f64::max))
         };
         let mut best = 0.0;
+        if self.flag_fit > 0.0 {
+            let root_rank = ((self.x.counts.len() - 1) as f64).sqrt();
+            let rarer = f64::from(self.y.counts[0].min(self.y.counts[1])) / self.y.n;
+            best = self.beyond_noise(self.flag_fit, 1.0, root_rank) * self.support(rarer);
+        }
         if self.x.is_nominal() {
             for span in &self.y.spans {
                 let row = |bin: usize| {

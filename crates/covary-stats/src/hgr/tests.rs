@@ -139,3 +139,32 @@ fn very_short_pairs_get_the_exact_p_value() {
         assert!((test.unwrap().p_value.unwrap() - orders / 120.0).abs() < 1e-12);
     }
 }
+
+#[test]
+fn exact_functions_are_strong_whatever_their_levels() {
+    let labels = |label: &dyn Fn(usize) -> usize, rows| {
+        Column::categorical("", (0..rows).map(|row| Some(label(row).to_string())))
+    };
+    let control = Control::default();
+    let (postcode, state) = (labels(&|row| row % 3000, 30_000), labels(&|row| row % 50, 30_000));
+    assert_eq!(strength(&postcode, &state, &control), Ok(Some(1.0)));
+
+    let x: Vec<f64> = (0..50_000).map(f64::from).collect();
+    assert!(strength_of(&x, x.iter().map(|&x| f64::from(x >= 49_500.0))) > 0.85);
+
+    // A category of four rows, and the only one that is rare.
+    let (x, y) = (
+        labels(&|row| if row < 4 { 2 } else { row % 2 }, 1000),
+        labels(&|row| usize::from(row < 4), 1000),
+    );
+    assert!(independence_test(&x, &y, Measure::Hgr, &control).unwrap().p_value.unwrap() < 1e-8);
+}
+
+#[test]
+fn two_columns_of_very_many_levels_are_pooled_and_unrelated() {
+    let labels = |step: usize| {
+        Column::categorical("", (0..30_000).map(|row| Some((row * step % 30_011 / 2).to_string())))
+    };
+    let test = independence_test(&labels(1), &labels(12_347), Measure::Hgr, &Control::default());
+    assert!(test.unwrap().p_value.unwrap() > 0.05);
+}

@@ -4,7 +4,7 @@ use faer::Mat;
 use statrs::distribution::{ContinuousCDF, Normal};
 
 use super::transform::{Domain, Transform, locate};
-use crate::hgr::pool_rare;
+use crate::hgr::keep_commonest;
 use crate::prepare::Ranked;
 use crate::{Column, Error, Values};
 
@@ -13,6 +13,8 @@ const BY_RANK: usize = 192;
 const BY_SCORE: usize = 64;
 /// A numeric column with at most this many values gets a free value at each, like a category.
 const FEW_VALUES: usize = 12;
+/// Categories kept apart; any rarer ones are pooled.
+const MOST_CATEGORIES: usize = 1024;
 /// The numbers of spline pieces to try.
 const PIECES: [usize; 7] = [1, 2, 4, 8, 16, 32, 64];
 const ROWS_PER_PIECE: usize = 8;
@@ -29,15 +31,17 @@ pub(super) struct Axis {
 impl Axis {
     /// `ranked` is `column` over the rows that `other` holds too.
     pub fn new(column: &Column, other: &Column, ranked: &Ranked) -> Result<Self, Error> {
-        let constant = || Error::Constant { name: column.name.clone(), rows: ranked.len() };
         if ranked.distinct() < 2 {
-            return Err(constant());
+            return Err(Error::Constant { name: column.name.clone(), rows: ranked.len() });
         }
         let indices = |count: usize| (0..count).map(|index| index as f64).collect();
         match &column.values {
             Values::Categorical(categories) => {
-                let (points, counts) =
-                    if ranked.is_nominal() { pool_rare(ranked) } else { (vec![0, 1], vec![0; 2]) };
+                let (points, counts) = if ranked.is_nominal() {
+                    keep_commonest(ranked, 1, MOST_CATEGORIES)
+                } else {
+                    (vec![0, 1], vec![0; 2])
+                };
                 let complete = (0..column.len()).filter(|&row| column.has(row) && other.has(row));
                 let mut levels = vec![(String::new(), 0); ranked.distinct()];
                 for (row, &level) in complete.zip(&ranked.levels) {
@@ -47,13 +51,12 @@ impl Axis {
                 }
                 let rows =
                     ranked.levels.iter().map(|&level| (levels[level as usize].1, 0.0)).collect();
-                let axis = Self {
+                Ok(Self {
                     domain: Domain::Levels(levels),
                     scores: indices(counts.len()),
                     free: true,
                     rows,
-                };
-                (counts.len() > 1).then_some(axis).ok_or_else(constant)
+                })
             }
             Values::Numeric(numbers) => {
                 let free = ranked.distinct() <= FEW_VALUES && ranked.len() >= 3 * ranked.distinct();
@@ -73,22 +76,6 @@ impl Axis {
                 Ok(Self { domain, scores, free, rows: ranked.by_row(&places) })
             }
         }
-    }
-
-    /// Returns the mean product of each two points' weights.
-    pub fn gram(&self) -> Mat<f64> {
-        self.products(self)
-    }
-
-    /// Returns the covariance of each point's weight with that of each of the other's points.
-    pub fn covariance(&self, other: &Self) -> Mat<f64> {
-        let products = self.products(other);
-        // A row's weights sum to 1, so the margins are the means.
-        let means: Vec<f64> = products.row_iter().map(|row| row.sum()).collect();
-        let other_means: Vec<f64> = products.col_iter().map(|column| column.sum()).collect();
-        Mat::from_fn(means.len(), other_means.len(), |i, j| {
-            products[(i, j)] - means[i] * other_means[j]
-        })
     }
 
     /// Returns the bases to choose from: a row for each function, and a column for each point.
@@ -124,7 +111,8 @@ impl Axis {
         Transform { domain: self.domain, functions }
     }
 
-    fn products(&self, other: &Self) -> Mat<f64> {
+    /// Returns the mean product of each point's weight with that of each of the other's points.
+    pub fn products(&self, other: &Self) -> Mat<f64> {
         let mut products = Mat::zeros(self.scores.len(), other.scores.len());
         let share = (self.rows.len() as f64).recip();
         for (&place, &other_place) in self.rows.iter().zip(&other.rows) {
@@ -145,7 +133,7 @@ pub(super) fn weights((point, part): (usize, f64)) -> impl Iterator<Item = (usiz
 /// since a function free to follow those few could correlate on them alone.
 fn point_levels(ranked: &Ranked) -> Vec<usize> {
     let (n, normal) = (ranked.len() as f64, Normal::standard());
-    let outside = (n.sqrt() / 40.0).max(0.5) / n;
+    let outside = (n.sqrt() / 30.0).max(0.5) / n;
     let reach = -normal.inverse_cdf(outside);
     let by_score =
         (0..=BY_SCORE).map(|step| normal.cdf(reach * (2.0 * step as f64 / BY_SCORE as f64 - 1.0)));

@@ -20,7 +20,7 @@ use crate::{Column, Error};
 ///
 /// Each has mean 0 and variance 1 on the fitted rows, and is uncorrelated with those before it.
 /// A categorical column takes any value for each level, so for a contingency table the
-/// correlations are exactly its singular values; rare levels are pooled as in a scan. A numeric
+/// correlations are exactly its singular values (levels beyond the commonest 1,024 are pooled). A numeric
 /// column takes a linear spline in its normal scores, with as many knots as the data support.
 /// Unlike ACE, the fit is one singular value decomposition and needs no iterations.
 ///
@@ -72,41 +72,43 @@ impl MaximalCorrelation {
         let prepared = [x, y].map(Prepared::new);
         let (x_rows, y_rows) = (prepared[0].beside(&prepared[1]), prepared[1].beside(&prepared[0]));
         let (x_axis, y_axis) = (Axis::new(x, y, &x_rows)?, Axis::new(y, x, &y_rows)?);
-        let covariance = x_axis.covariance(&y_axis);
+        let joint = x_axis.products(&y_axis);
+        let covariance = covariance(&joint);
         let (x_bases, y_bases) =
             (orthonormal_bases(&x_axis, components), orthonormal_bases(&y_axis, components));
 
         let n = x_rows.len() as f64;
-        let mut best = (f64::NEG_INFINITY, Vec::new(), &x_bases[0], &y_bases[0]);
+        let mut best = (f64::NEG_INFINITY, Vec::new());
         for x_basis in &x_bases {
             let half = x_basis * &covariance;
             for y_basis in &y_bases {
                 // Each basis spans the constant too, which is no function of interest.
                 let [a, b] = [x_basis, y_basis].map(|basis| basis.nrows() - 1);
-                let found: Vec<Mode> =
-                    modes(&half * y_basis.transpose()).take(components.min(a).min(b)).collect();
-                // What noise alone would add is charged against finer splines, as in `hgr`.
+                let modes = modes(&half * y_basis.transpose()).take(components.min(a).min(b));
+                let found: Vec<_> =
+                    modes.map(|mode| Component::new(&mode, x_basis, y_basis)).collect();
+                // Finer splines are charged for what noise alone would add, as in `hgr`, and for
+                // two standard errors, which are large if a few extreme rows make the correlation.
                 let noise = ((a as f64).sqrt() + (b as f64).sqrt()).powi(2) / n;
+                let sure =
+                    |c: &Component| (c.correlation - 2.0 * c.spread(&joint) / n.sqrt()).max(0.0);
                 let score =
-                    found.iter().map(|mode| (mode.square - noise) / (1.0 - noise).max(1e-3)).sum();
+                    found.iter().map(|c| (sure(c).powi(2) - noise) / (1.0 - noise).max(1e-3)).sum();
                 if score > best.0 {
-                    best = (score, found, x_basis, y_basis);
+                    best = (score, found);
                 }
             }
         }
 
-        let (_, found, x_basis, y_basis) = best;
         let (mut f, mut g, mut correlations) = (Vec::new(), Vec::new(), Vec::new());
-        for mode in found {
-            let mut pair = [at_points(x_basis, &mode.x), at_points(y_basis, &mode.y)];
+        for mut component in best.1 {
             // Either sign would do; this one makes f rise with x on the whole.
-            if x_axis.trend(&pair[0]) < 0.0 {
-                pair.iter_mut().flatten().for_each(|value| *value = -*value);
+            if x_axis.trend(&component.f) < 0.0 {
+                component.f.iter_mut().chain(&mut component.g).for_each(|value| *value = -*value);
             }
-            let [f_k, g_k] = pair;
-            f.push(f_k);
-            g.push(g_k);
-            correlations.push(mode.square.sqrt().min(1.0));
+            f.push(component.f);
+            g.push(component.g);
+            correlations.push(component.correlation);
         }
         Ok(Self {
             format: Format::First,
@@ -141,7 +143,7 @@ impl MaximalCorrelation {
 /// Returns the axis's candidate bases, made orthonormal: a row for each function, and a column for
 /// each point.
 fn orthonormal_bases(axis: &Axis, components: usize) -> Vec<Mat<f64>> {
-    let gram = axis.gram();
+    let gram = axis.products(axis);
     let orthonormal = |mut basis: Mat<f64>| {
         // Every knot is a value of the column, so the functions are independent and this succeeds.
         if let Ok(factor) = (&basis * &gram * basis.transpose()).llt(Side::Lower) {
@@ -152,6 +154,47 @@ fn orthonormal_bases(axis: &Axis, components: usize) -> Vec<Mat<f64>> {
     axis.bases(components).into_iter().map(orthonormal).collect()
 }
 
-fn at_points(basis: &Mat<f64>, coefficients: &[f64]) -> Vec<f64> {
-    basis.col_iter().map(|point| point.iter().zip(coefficients).map(|(a, b)| a * b).sum()).collect()
+/// Centres the mean products of two axes' weights. A row's weights sum to 1, so the margins are
+/// their means.
+fn covariance(joint: &Mat<f64>) -> Mat<f64> {
+    let x_means: Vec<f64> = joint.row_iter().map(|row| row.sum()).collect();
+    let y_means: Vec<f64> = joint.col_iter().map(|column| column.sum()).collect();
+    Mat::from_fn(x_means.len(), y_means.len(), |i, j| joint[(i, j)] - x_means[i] * y_means[j])
+}
+
+/// One pair of functions, by their values at the axes' points.
+struct Component {
+    correlation: f64,
+    f: Vec<f64>,
+    g: Vec<f64>,
+}
+
+impl Component {
+    fn new(mode: &Mode, x_basis: &Mat<f64>, y_basis: &Mat<f64>) -> Self {
+        let at_points = |basis: &Mat<f64>, coefficients: &[f64]| {
+            basis
+                .col_iter()
+                .map(|point| point.iter().zip(coefficients).map(|(a, b)| a * b).sum())
+                .collect()
+        };
+        Self {
+            correlation: mode.square.sqrt().min(1.0),
+            f: at_points(x_basis, &mode.x),
+            g: at_points(y_basis, &mode.y),
+        }
+    }
+
+    /// Returns the standard deviation of one row's influence on the correlation.
+    fn spread(&self, joint: &Mat<f64>) -> f64 {
+        let influence = |f: f64, g: f64| f * g - self.correlation * (f * f + g * g) / 2.0;
+        let column = |(j, &g): (usize, &f64)| -> f64 {
+            joint
+                .col_as_slice(j)
+                .iter()
+                .zip(&self.f)
+                .map(|(share, &f)| share * influence(f, g).powi(2))
+                .sum()
+        };
+        self.g.iter().enumerate().map(column).sum::<f64>().sqrt()
+    }
 }

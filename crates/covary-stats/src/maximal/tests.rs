@@ -45,6 +45,22 @@ fn a_contingency_table_gives_its_singular_values() {
     );
 }
 
+#[test]
+fn rare_levels_count_in_a_small_table() {
+    // The last level of x goes with the last of y and with nothing else, so the first value is 1.
+    let cells = [("a", "a", 50), ("a", "b", 2), ("b", "a", 3), ("b", "b", 40), ("c", "c", 1)];
+    let rows = || cells.iter().flat_map(|&(x, y, count)| vec![(Some(x), Some(y)); count]);
+    let (x, y) = (
+        Column::categorical("x", rows().map(|row| row.0)),
+        Column::categorical("y", rows().map(|row| row.1)),
+    );
+    let phi = (50.0 * 40.0 - 2.0 * 3.0) / f64::sqrt(52.0 * 43.0 * 53.0 * 42.0);
+    let fit = MaximalCorrelation::fit(&x, &y, 2).unwrap();
+    assert!(
+        (fit.correlations()[0] - 1.0).abs() < 1e-12 && (fit.correlations()[1] - phi).abs() < 1e-12
+    );
+}
+
 proptest::proptest! {
     #![proptest_config(seeded(150))]
     #[test]

@@ -30,6 +30,7 @@ pub(crate) enum Estimator {
     Unbiased,
 }
 
+#[derive(Clone)]
 pub(crate) struct Distances {
     /// Each level's scaled value, and its summed distance to all rows.
     pub(super) levels: Vec<Level>,
@@ -37,6 +38,8 @@ pub(crate) struct Distances {
     pub(super) total: f64,
     /// The squared distance covariance of the column with itself.
     pub(super) variance: f64,
+    /// The same by the biased estimator, on which the test is built.
+    biased_variance: f64,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -74,11 +77,9 @@ impl Kernel for Dcor {
             counts().zip(&levels).fold([0.0; 2], |[total, squares], (count, l)| {
                 [total + count * l.row_sum, squares + count * l.row_sum * l.row_sum]
             });
-        Distances {
-            levels,
-            total,
-            variance: self.covariance(n, squares, row_squares, total * total),
-        }
+        let [variance, biased_variance] = [self.estimator, Estimator::Biased]
+            .map(|e| e.covariance(n, squares, row_squares, total * total));
+        Distances { levels, total, variance, biased_variance }
     }
 
     fn value(&self, x: Side<Self>, y: Side<Self>, walk: &mut Walk) -> Option<f64> {
@@ -97,7 +98,7 @@ impl Kernel for Dcor {
                 (false, false) => walk.products(x, y, self.isa),
             };
             let totals = x.summary.total * y.summary.total;
-            self.covariance(x.column.len() as f64, products, row_products, totals)
+            self.estimator.covariance(x.column.len() as f64, products, row_products, totals)
         };
         let ratio = covariance / (x.summary.variance * y.summary.variance).sqrt();
         Some(match self.estimator {
@@ -117,9 +118,12 @@ impl Kernel for Dcor {
         if self.estimator == Estimator::Biased {
             return Ok(dcor_null::p_value(x, y, value));
         }
-        // Both estimators share one test.
+        // The same test, but on this estimator's values, whose lone extremes have been pulled in.
         let biased = Self { isa: self.isa, estimator: Estimator::Biased };
-        let summaries = [x, y].map(|side| biased.summarise(side.column, Reuse::Once));
+        let summaries = [x, y].map(|side| Distances {
+            variance: side.summary.biased_variance,
+            ..side.summary.clone()
+        });
         let (x, y) = (Side { summary: &summaries[0], ..x }, Side { summary: &summaries[1], ..y });
         Ok(biased.value(x, y, walk).map_or(1.0, |dcor| dcor_null::p_value(x, y, dcor)))
     }
@@ -142,10 +146,12 @@ impl Dcor {
         column.scale(&mut values);
         values
     }
+}
 
+impl Estimator {
     /// Returns the squared distance covariance, up to a factor that depends only on `n`.
-    fn covariance(&self, n: f64, products: f64, row_products: f64, totals: f64) -> f64 {
-        let (rows, pairs) = match self.estimator {
+    fn covariance(self, n: f64, products: f64, row_products: f64, totals: f64) -> f64 {
+        let (rows, pairs) = match self {
             Estimator::Biased => (n, n * n),
             Estimator::Unbiased if n < 4.0 => return 0.0,
             Estimator::Unbiased => (n - 2.0, (n - 1.0) * (n - 2.0)),

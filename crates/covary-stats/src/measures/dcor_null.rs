@@ -2,7 +2,7 @@
 
 use super::dcor::Dcor;
 use crate::engine::Side;
-use crate::null::{Entry, Form, Null, two_by_two};
+use crate::null::{ENUMERATED_BELOW, Entry, Form, Null, share_of_pairings, two_by_two};
 
 /// Returns the p-value of the biased estimator's value, `dcor`.
 pub(super) fn p_value(x: Side<Dcor>, y: Side<Dcor>, dcor: f64) -> f64 {
@@ -10,10 +10,29 @@ pub(super) fn p_value(x: Side<Dcor>, y: Side<Dcor>, dcor: f64) -> f64 {
         return two_by_two(x.column.len() as u32, x.column.starts[1], y.column.starts[1], dcor)
             .exp();
     }
-    let (a, b) = (form(x), form(y));
-    let null = Null::new(&a, &b).with_unequal_weights();
     let statistic = dcor * dcor * (x.summary.variance * y.summary.variance).sqrt();
-    null.ln_p_value(statistic).exp()
+    if x.column.len() < ENUMERATED_BELOW {
+        let (a, b) = (centred(x), centred(y));
+        let term = |row: usize, partners: &[usize]| {
+            let product = |other: usize| a[row][other] * b[partners[row]][partners[other]];
+            product(row) + 2.0 * (0..row).map(product).sum::<f64>()
+        };
+        return share_of_pairings(a.len(), term, |sum| sum >= statistic * (1.0 - 1e-9) - 1e-12);
+    }
+    let (a, b) = (form(x), form(y));
+    Null::new(&a, &b).with_unequal_weights().ln_p_value(statistic).exp()
+}
+
+/// Returns the negated, doubly centred distance matrix, entry by entry.
+fn centred(side: Side<Dcor>) -> Vec<Vec<f64>> {
+    let (n, levels) = (side.column.len() as f64, &side.column.levels);
+    let entry = |i: u32, j: u32| {
+        let (a, b) = (side.summary.levels[i as usize], side.summary.levels[j as usize]);
+        let nominal = side.column.is_nominal();
+        let distance = if nominal { f64::from(i != j) } else { (a.value - b.value).abs() };
+        (a.row_sum + b.row_sum) / n - side.summary.total / (n * n) - distance
+    };
+    levels.iter().map(|&i| levels.iter().map(|&j| entry(i, j)).collect()).collect()
 }
 
 /// Describes `A`, the negated and doubly centred matrix of a column's distances, in linear time.
@@ -97,18 +116,6 @@ mod tests {
     use crate::prepare::Prepared;
     use crate::simd::Isa;
     use crate::testing::{any_pair, permutation_cumulants};
-
-    /// The negated, doubly centred distance matrix, entry by entry.
-    fn centred(side: Side<Dcor>) -> Vec<Vec<f64>> {
-        let (n, levels) = (side.column.len() as f64, &side.column.levels);
-        let entry = |i: u32, j: u32| {
-            let (a, b) = (side.summary.levels[i as usize], side.summary.levels[j as usize]);
-            let nominal = side.column.is_nominal();
-            let distance = if nominal { f64::from(i != j) } else { (a.value - b.value).abs() };
-            (a.row_sum + b.row_sum) / n - side.summary.total / (n * n) - distance
-        };
-        levels.iter().map(|&i| levels.iter().map(|&j| entry(i, j)).collect()).collect()
-    }
 
     proptest::proptest! {
         #![proptest_config(crate::testing::seeded(150))]

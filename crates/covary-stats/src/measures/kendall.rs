@@ -2,7 +2,7 @@
 
 use super::prefix_tree::{Aligned, PrefixTree, WAYS, steps, with_depth};
 use crate::engine::{Kernel, Reuse, Side};
-use crate::null::{coincidence_bound, normal_p_value};
+use crate::null::{normal_p_value, skewed_p_value};
 use crate::prepare::Ranked;
 use crate::simd::{Isa, vector};
 use crate::{Control, Error};
@@ -81,8 +81,8 @@ impl Kernel for Kendall {
         }
         let z = balance / balance_variance(x, y).sqrt();
         let r = z / (n as f64 - 1.0).sqrt();
-        let bound = coincidence_bound(r, (x, &x.centred_ranks()), (y, &y.centred_ranks()));
-        Ok(normal_p_value(z).max(bound))
+        let skewed = skewed_p_value(r, (x, &x.centred_ranks()), (y, &y.centred_ranks()));
+        Ok(normal_p_value(z).max(skewed.unwrap_or(0.0)))
     }
 }
 

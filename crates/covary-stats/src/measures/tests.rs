@@ -282,3 +282,20 @@ fn a_few_coinciding_rows_get_the_p_value_that_chance_gives_them() {
         assert!((3e-4..3e-3).contains(&test(&x, &y, name)), "{name}");
     }
 }
+
+#[test]
+fn p_values_follow_their_statistics() {
+    let p_value = |x: &[f64], y: &[f64], name| {
+        let (x, y) = (Column::numeric("x", x), Column::numeric("y", y));
+        independence_test(&x, &y, name, &Control::default()).unwrap().p_value.unwrap()
+    };
+    let line: Vec<f64> = (0..7).map(f64::from).collect();
+    assert_close(Some(p_value(&line, &line, Measure::Dcor)), Some(2.0 / 5040.0), 1e-12, "line");
+
+    let [mut x, noise] = [1, 2].map(|seed| Marginal::Normal.draw(200, &mut rng(seed)));
+    let y: Vec<f64> = x.iter().zip(noise).map(|(x, noise)| x + 0.1 * noise).collect();
+    assert!(p_value(&x[..30], &y[..30], Measure::Pearson) < 1e-20);
+    // The unbiased estimator shrugs off a lone outlier, so its test must too.
+    x[0] = 1e5;
+    assert!(p_value(&x, &y, Measure::DcorSqUnbiased) < 1e-20);
+}

@@ -4,12 +4,14 @@
 //! columns' values that look at least as dependent as the one observed.
 
 mod correlation;
+mod exact;
 mod form;
 mod permutation;
 mod quadratic;
 mod tails;
 
-pub(crate) use correlation::{coincidence_bound, correlation_p_value};
+pub(crate) use correlation::{correlation_p_value, skewed_p_value};
+pub(crate) use exact::{ENUMERATED_BELOW, share_of_pairings};
 pub(crate) use form::{Entry, Form};
 pub(crate) use permutation::{compare_margins, permutation_p_value};
 pub(crate) use quadratic::Null;
