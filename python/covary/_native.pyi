@@ -67,7 +67,7 @@ def strength(x: object, y: object, *, threads: int | None = None, seed: int = 0)
 def scan(
     source: tuple[str, list[Any], Any],
     reading: dict[str, Any],
-    options: tuple[str | None, list[str], int | None, float],
+    options: dict[str, Any],
     model: _Model,
     running: tuple[int | None, int, bool | None],
     /,

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 _ROWS_SHOWN = 15
 _WIDEST_NAME = 30
+_WIDEST_NOTE = 50
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -51,6 +52,9 @@ class Pairs:
     def _exported(self) -> dict[str, NDArray[Any]]:
         return self.columns
 
+    def _shown(self) -> list[int]:
+        return list(range(min(len(self), _ROWS_SHOWN)))
+
     def __len__(self) -> int:
         return len(self.columns["x"])
 
@@ -62,16 +66,16 @@ class Pairs:
         return (dict(zip(self.columns, row, strict=True)) for row in rows)
 
     def __repr__(self) -> str:
-        shown = []
+        shown, rows = [], self._shown()
         for name, cells in self.columns.items():
-            texts = [_cell(name, cell) for cell in cells[:_ROWS_SHOWN].tolist()]
+            texts = [_cell(name, cell) for cell in cells[rows].tolist()]
             if any(texts):
                 width = max(map(len, [name, *texts]))
                 align = str.ljust if cells.dtype == object else str.rjust
                 shown.append([align(text, width) for text in [name, *texts]])
         lines = ["  ".join(row) for row in zip(*shown, strict=True)]
-        if len(self) > _ROWS_SHOWN:
-            lines.append(f"... and {len(self) - _ROWS_SHOWN:,} more rows")
+        if len(self) > len(rows):
+            lines.append(f"... and {len(self) - len(rows):,} more rows")
         return "\n".join([*lines, self.summary])
 
 
@@ -87,13 +91,24 @@ class Scan(Pairs):
         discoveries: The number whose q-value is at most `fdr`, returned or not.
         skipped: The reason why each column was left out.
         remarks: For each column whose reading took a judgement, what was decided.
-        summary: All of that in words.
+        explanations: For each row, what its `note` says, as dicts that each have a `kind`.
+        repeats: For each row, the earlier row that states the same fact, or None.
+        facts: The rows that state each fact once, best first. Printing shows the first of them.
+        groups: The columns that say the same thing, as far as the findings show.
+        summary: What was counted and left out, in words.
     """
 
     tested: int
     untestable: int
     discoveries: int
     remarks: dict[str, list[str]]
+    explanations: list[list[dict[str, Any]]]
+    repeats: list[int | None]
+    facts: list[int]
+    groups: list[list[str]]
+
+    def _shown(self) -> list[int]:
+        return self.facts[:_ROWS_SHOWN]
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -144,6 +159,8 @@ class Matrix:
 def _cell(column: str, value: str | float | None) -> str:
     if isinstance(value, str):
         text = value if value.isprintable() else repr(value)[1:-1]
+        if column == "note":
+            return text if len(text) <= _WIDEST_NOTE else f"{text[: _WIDEST_NOTE - 1]}…"
         half = _WIDEST_NAME // 2
         return text if len(text) <= _WIDEST_NAME else f"{text[:half]}…{text[1 - half :]}"
     if value is None or np.isnan(value):

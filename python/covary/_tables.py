@@ -1,10 +1,11 @@
 """Functions of a whole table."""
 
+import json
 import os
 import sys
 import warnings
-from collections.abc import Hashable, Iterable, Mapping
-from typing import Any, Literal
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from ._results import Embedding, Matrix, Pairs, Scan
 
 _MEASURES = ("pearson", "spearman", "dcor")
 _Model = _native.DependenceModel | str | os.PathLike[str] | None
+_Types = Mapping[Any, str | Sequence[Any]]
 _FILE_OPTIONS = ("delimiter", "decimal", "dates", "encoding", "header")
 
 
@@ -25,10 +27,15 @@ def scan(
     seed: int = 0,
     *,
     fdr: float = 0.05,
+    distinct: bool = False,
+    given: str | int | Iterable[str | int] | None = None,
+    cluster: Hashable = None,
+    time: Hashable = None,
+    missing: bool = True,
     model: _Model = None,
     columns: Iterable[str | int] | None = None,
     exclude: Iterable[str | int] | None = None,
-    types: Mapping[Any, Literal["numeric", "categorical"]] | None = None,
+    types: _Types | None = None,
     progress: bool | None = None,
     **reading: Any,
 ) -> Scan:
@@ -43,10 +50,16 @@ def scan(
         threads: The number of threads; None uses every core. It never changes the result.
         seed: Seeds permutations and random features.
         fdr: The false discovery rate at which a pair counts as found.
+        distinct: Return each fact once, leaving out the findings that repeat an earlier one.
+        given: Give strengths and p-values after adjusting for these columns.
+        cluster: Allow for repeated measures: rows with the same value in this column.
+        time: Allow for series: rows that are near in this column, or in the table if it is "row".
+        missing: Whether to test where columns have gaps, as `missing(COL)`.
         model: The `DependenceModel` that names shapes, or its path; by default the one built in.
         columns: Use only these columns.
         exclude: Leave out these columns.
-        types: The columns whose type is given, not inferred. They are never taken for identifiers.
+        types: The columns whose type is given, not inferred: "numeric", "categorical", or a list
+            of levels from lowest to highest. They are never taken for identifiers.
         progress: Whether long work shows a bar; by default, in a terminal or a notebook.
         **reading: `delimiter`, `decimal`, `dates`, `encoding` and `header`, as for the command.
 
@@ -55,17 +68,21 @@ def scan(
         TypeError: `data` is not a table.
         OSError: The file cannot be opened.
     """
-    if not isinstance(target, Hashable):
-        raise TypeError(f"target must be a column's name, not {type(target).__name__}")
-    names = _inputs.names(_MEASURES if measures is None else measures)
-    options = (None if target is None else str(target), names, top, fdr)
+    options: dict[str, Any] = {"top": top, "fdr": fdr, "given": _inputs.names(given)}
+    options |= {"distinct": bool(distinct), "missing": bool(missing)}
+    options["measures"] = _inputs.names(_MEASURES if measures is None else measures)
+    for role, label in {"target": target, "cluster": cluster, "time": time}.items():
+        if not isinstance(label, Hashable):
+            raise TypeError(f"{role} must be a column's name, not {type(label).__name__}")
+        options[role] = None if label is None else str(label)
     how = _reading(columns, exclude, types, reading)
     found = _native.scan(_inputs.table(data), how, options, model, (threads, seed, progress))
     remarks: dict[str, list[str]] = {}
     for name, remark in found["remarks"]:
         remarks.setdefault(name, []).append(remark)
     tested, untestable, discoveries = found["counts"]
-    return Scan(*_pairs(found), tested, untestable, discoveries, remarks)
+    explained = (json.loads(found["explanations"]), found["repeats"], found["facts"], found["groups"])
+    return Scan(*_pairs(found), tested, untestable, discoveries, remarks, *explained)
 
 
 def matrix(
@@ -76,7 +93,7 @@ def matrix(
     *,
     columns: Iterable[str | int] | None = None,
     exclude: Iterable[str | int] | None = None,
-    types: Mapping[Any, Literal["numeric", "categorical"]] | None = None,
+    types: _Types | None = None,
     progress: bool | None = None,
     **reading: Any,
 ) -> Any:
@@ -125,7 +142,7 @@ def embed_pairs(
     seed: int = 0,
     columns: Iterable[str | int] | None = None,
     exclude: Iterable[str | int] | None = None,
-    types: Mapping[Any, Literal["numeric", "categorical"]] | None = None,
+    types: _Types | None = None,
     progress: bool | None = None,
     **reading: Any,
 ) -> Embedding:
@@ -151,7 +168,7 @@ def similar(
     seed: int = 0,
     columns: Iterable[str | int] | None = None,
     exclude: Iterable[str | int] | None = None,
-    types: Mapping[Any, Literal["numeric", "categorical"]] | None = None,
+    types: _Types | None = None,
     progress: bool | None = None,
     **reading: Any,
 ) -> Pairs:
@@ -176,19 +193,30 @@ def _pairs(found: dict[str, Any]) -> tuple[dict[str, Any], dict[str, str], str]:
 
 
 def _reading(
-    columns: Any, exclude: Any, types: Mapping[Any, str] | None, given: dict[str, Any]
+    columns: Any, exclude: Any, types: _Types | None, given: dict[str, Any]
 ) -> dict[str, Any]:
     for keyword in given.keys() - _FILE_OPTIONS:
         raise TypeError(f"unexpected keyword argument {keyword!r}")
     chosen = _inputs.names(columns)
     if columns is not None and not chosen:
         raise ValueError("columns is empty; pass None to use them all")
+    kinds, ordinals = [], []
+    for label, kind in dict(types or {}).items():
+        if not isinstance(kind, str):
+            if not isinstance(kind, Iterable) or isinstance(kind, (set, frozenset)):
+                raise TypeError(f"the type of {label!r} must be a word or a list of levels")
+            ordinals.append((str(label), _inputs.names(kind)))
+        elif kind.startswith("ordinal:"):
+            ordinals.append((str(label), kind.removeprefix("ordinal:").split(",")))
+        else:
+            kinds.append((str(label), kind))
     return {
         **dict.fromkeys(_FILE_OPTIONS),
         **given,
         "columns": chosen,
         "exclude": _inputs.names(exclude),
-        "types": [(str(label), kind) for label, kind in dict(types or {}).items()],
+        "types": kinds,
+        "ordinals": ordinals,
     }
 
 

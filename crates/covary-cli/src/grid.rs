@@ -3,9 +3,11 @@
 use console::{Alignment, measure_text_width, pad_str};
 use covary::{Entries, Sheet, printable, with_commas};
 
-const GUTTER: &str = "  ";
+pub const GUTTER: &str = "  ";
 const READABLE: usize = 18;
 const NARROWEST: usize = 5;
+/// The rows that a screen shows even if it must scroll.
+pub const FEWEST_ROWS: usize = 15;
 
 /// A terminal's size.
 #[derive(Clone, Copy)]
@@ -18,7 +20,7 @@ impl Screen {
     /// Returns how many rows of a table fit beside `notes`, a header, a rule and two prompts.
     pub fn rows_beside(self, notes: &[String]) -> usize {
         let wrapped = |note: &String| measure_text_width(note).div_ceil(self.width.max(1));
-        self.lines.saturating_sub(notes.iter().map(wrapped).sum::<usize>() + 4).max(10)
+        self.lines.saturating_sub(notes.iter().map(wrapped).sum::<usize>() + 4).max(FEWEST_ROWS)
     }
 }
 
@@ -36,6 +38,12 @@ struct GridColumn {
     width: usize,
     /// How far text shrinks before any column is dropped.
     readable: usize,
+}
+
+impl GridColumn {
+    fn least_width(&self) -> usize {
+        if self.is_text { self.width.min(self.readable) } else { self.width }
+    }
 }
 
 impl Grid {
@@ -94,10 +102,7 @@ impl Grid {
     /// from the right. Returns the headings dropped.
     pub fn fit(&mut self, width: usize, spare: &[&str]) -> Vec<String> {
         let mut dropped = Vec::new();
-        let shortest = |column: &GridColumn| match column.is_text {
-            true => column.width.min(column.readable),
-            false => column.width,
-        };
+        let shortest = GridColumn::least_width;
         let mut needed: usize = self.columns.iter().map(|c| shortest(c) + GUTTER.len()).sum();
         while needed > width + GUTTER.len() && self.columns.len() > 3 {
             let position = |name: &&str| self.columns.iter().position(|c| c.cells[0] == *name);
@@ -112,6 +117,13 @@ impl Grid {
             widest.width -= 1;
         }
         dropped
+    }
+
+    /// Returns the width of a line once text is as short as it can be and stay readable, without
+    /// the columns headed as in `spare`.
+    pub fn least_width(&self, spare: &[&str]) -> usize {
+        let kept = self.columns.iter().filter(|column| !spare.contains(&column.cells[0].as_str()));
+        kept.map(|column| column.least_width() + GUTTER.len()).sum::<usize>() - GUTTER.len()
     }
 
     /// Returns whether more than a quarter of the names are cut short.

@@ -3,7 +3,7 @@
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
-use covary::{ColumnType, DateOrder, Decimal, Delimiter, ReadOptions, Table, TableError};
+use covary::{DateOrder, Decimal, Delimiter, ReadOptions, Table, TableError};
 
 use crate::Failure;
 use crate::work::WorkArgs;
@@ -20,7 +20,7 @@ pub struct InputArgs {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Reading")]
 struct ReadingArgs {
-    /// Reads a column as numeric or categorical, and keeps it even if it looks like an identifier
+    /// Reads a column as numeric, categorical or ordinal:LOW,MID,HIGH, and keeps it even if it looks like an identifier
     #[arg(long = "type", value_name = "COL=TYPE", value_parser = types)]
     types: Vec<Types>,
     /// The character between fields, or tab or space [default: detected]
@@ -53,16 +53,18 @@ pub struct ColumnArgs {
 }
 
 #[derive(Clone)]
-struct Types(Vec<(String, ColumnType)>);
+struct Types(ReadOptions);
 
 impl InputArgs {
     /// Reads the columns that `choice` names.
     pub fn read(&self, choice: ReadOptions, work: &WorkArgs) -> Result<Table<'static>, Failure> {
         let ReadingArgs { ref types, delimiter, decimal, dates, ref encoding, header } =
             self.reading;
-        let types = types.iter().flat_map(|types| types.0.clone()).collect();
+        let ordinals = types.iter().flat_map(|types| types.0.ordinals.clone()).collect();
+        let types = types.iter().flat_map(|types| types.0.types.clone()).collect();
         let encoding = encoding.clone();
-        let options = ReadOptions { types, delimiter, decimal, dates, encoding, header, ..choice };
+        let options =
+            ReadOptions { types, ordinals, delimiter, decimal, dates, encoding, header, ..choice };
         if self.file != Path::new("-") {
             return Ok(work.run("Reading", |control| Table::read(&self.file, &options, control))?);
         }
@@ -89,21 +91,32 @@ impl ColumnArgs {
 }
 
 /// Splits at each comma that no backslash protects.
-fn names(list: &str) -> Vec<String> {
+pub fn names(list: &str) -> Vec<String> {
     // No argument can hold a NUL.
     list.replace("\\,", "\0").split(',').map(|name| name.replace('\0', ",")).collect()
 }
 
-/// Parses `a=numeric`, `a=numeric,b=categorical` or `a,b=categorical`.
+/// Parses `a=numeric`, `a=numeric,b=categorical`, `a,b=categorical` or `a,b=ordinal:low,high`.
+/// The levels of an ordinal type run to the end, since they may hold any character.
 fn types(list: &str) -> Result<Types, String> {
-    let (mut types, mut kind) = (Vec::new(), None);
-    for item in names(list).iter().rev() {
+    let (mut options, mut kind) = (ReadOptions::default(), None);
+    let mut items;
+    if let Some((before, levels)) = list.split_once("=ordinal:") {
+        items = names(before);
+        let first = items[..items.len() - 1].iter().rposition(|item| item.contains('='));
+        for name in items.split_off(first.map_or(0, |at| at + 1)) {
+            options.declare_ordinal(name, names(levels)).map_err(|error| error.to_string())?;
+        }
+    } else {
+        items = names(list);
+    }
+    for item in items.iter().rev() {
         let mut name = item.as_str();
         if let Some((column, word)) = item.rsplit_once('=') {
             (name, kind) = (column, Some(word.parse().map_err(|e: TableError| e.to_string())?));
         }
-        types.push((name.to_owned(), kind.ok_or("write COL=numeric or COL=categorical")?));
+        let kind = kind.ok_or("write COL=numeric, COL=categorical or COL=ordinal:LOW,HIGH")?;
+        options.types.insert(0, (name.to_owned(), kind));
     }
-    types.reverse();
-    Ok(Types(types))
+    Ok(Types(options))
 }

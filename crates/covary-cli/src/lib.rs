@@ -2,6 +2,7 @@
 
 mod commands;
 mod failure;
+mod findings;
 mod grid;
 mod input;
 mod model;

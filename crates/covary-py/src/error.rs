@@ -20,7 +20,11 @@ pub fn raise(error: impl Into<Error>) -> PyErr {
 
 /// Rewrites the advice in a message to name keyword arguments, not the command's options.
 pub fn for_python(message: &str) -> String {
-    const OPTIONS: [(&str, &str); 7] = [
+    const OPTIONS: [(&str, &str); 11] = [
+        ("use --time COL, or --time row", "pass `time`, or time='row'"),
+        ("(use --time)", "(pass `time`)"),
+        ("(use --time ", "(pass `time`: "),
+        ("(use --cluster ", "(pass `cluster`: "),
         ("set --header yes", "pass header=True"),
         ("set --header no", "pass header=False"),
         ("--encoding utf-16le", "encoding='utf-16le'"),

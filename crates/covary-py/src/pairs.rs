@@ -121,5 +121,6 @@ fn with_column<T>(
 ) -> PyResult<T> {
     let mut held = Held::of(object)?;
     let field = Field::from_cells(name, held.cells()?, None);
-    work(covary::readable(&field).map_err(raise)?)
+    covary::readable(&field).map_err(raise)?;
+    work(&field.directed())
 }

@@ -19,6 +19,7 @@ pub struct Reading {
     columns: Vec<String>,
     exclude: Vec<String>,
     types: Vec<(String, String)>,
+    ordinals: Vec<(String, Vec<String>)>,
     delimiter: Option<String>,
     decimal: Option<String>,
     dates: Option<String>,
@@ -27,10 +28,10 @@ pub struct Reading {
 }
 
 impl Reading {
-    pub fn options(self, required: Option<String>) -> PyResult<ReadOptions> {
+    pub fn options(self, required: impl IntoIterator<Item = String>) -> PyResult<ReadOptions> {
         let parse = || {
             let types = self.types.into_iter().map(|(name, kind)| Ok((name, kind.parse()?)));
-            Ok::<_, covary::TableError>(ReadOptions {
+            let mut options = ReadOptions {
                 columns: self.columns,
                 exclude: self.exclude,
                 required: required.into_iter().collect(),
@@ -40,7 +41,12 @@ impl Reading {
                 dates: self.dates.map(|text| text.parse()).transpose()?,
                 encoding: self.encoding,
                 header: self.header,
-            })
+                ordinals: Vec::new(),
+            };
+            for (name, levels) in self.ordinals {
+                options.declare_ordinal(name, levels)?;
+            }
+            Ok::<_, covary::TableError>(options)
         };
         parse().map_err(raise)
     }

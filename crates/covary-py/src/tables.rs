@@ -17,22 +17,37 @@ pub type SkippedColumn = (String, String, bool);
 /// A matrix's values row by row, its names, and the columns skipped.
 type Square<'py> = (Bound<'py, PyArray1<f64>>, Vec<String>, Vec<SkippedColumn>);
 
+/// The keyword arguments that say what to test and return.
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub struct Asked {
+    target: Option<String>,
+    measures: Vec<String>,
+    top: Option<i64>,
+    fdr: f64,
+    distinct: bool,
+    given: Vec<String>,
+    cluster: Option<String>,
+    time: Option<String>,
+    missing: bool,
+}
+
 /// Returns the fields of a `covary.Scan`.
 #[pyfunction]
 pub fn scan<'py>(
     py: Python<'py>,
     source: Source<'py>,
     reading: Reading,
-    options: (Option<String>, Vec<String>, Option<i64>, f64),
+    options: Asked,
     model: Option<ModelChoice>,
     running: Running,
 ) -> PyResult<Bound<'py, PyDict>> {
-    let (target, measures, top, fdr) = options;
+    let Asked { target, measures, top, fdr, distinct, given, cluster, time, missing } = options;
     if !(fdr > 0.0 && fdr < 1.0) {
         return Err(invalid("fdr", "between 0 and 1", fdr));
     }
     let options = ScanOptions {
-        target: target.clone(),
+        target,
         measures: measures
             .iter()
             .map(|name| name.parse().map_err(raise))
@@ -40,16 +55,35 @@ pub fn scan<'py>(
         top: count_or_all("top", top)?,
         fdr,
         model: chosen(model)?,
+        given,
+        cluster,
+        time,
+        missing,
+        facts: None,
     };
+    let options = if distinct { options.distinct() } else { options };
     let runner = Runner::new(py, running.0, running.1, running.2)?;
-    let found = source.with_table(&reading.options(target)?, &runner, |table| {
+    let found = source.with_table(&reading.options(options.required())?, &runner, |table| {
         runner.run("Scanning", Effort::Long, |control| covary::scan(table, &options, control))
     })?;
 
     let remarks =
         found.notes.columns.iter().map(|(name, note)| (name, for_python(&note.to_string())));
     let fields = PyDict::new(py);
-    fields.set_item("columns", arrays(py, found.sheet())?)?;
+    let columns = arrays(py, found.sheet())?;
+    if found.with_dependent_rows() > 0 {
+        let notes = found.findings.iter().map(|f| found.note(f).map(|note| for_python(&note)));
+        let mut sheet = Sheet::default();
+        sheet.push("note", Entries::text(notes));
+        columns.update(arrays(py, sheet)?.as_mapping())?;
+    }
+    fields.set_item("columns", columns)?;
+    let explained = found.findings.iter().map(|f| found.explanations_as_json(f).to_string());
+    fields.set_item("explanations", format!("[{}]", explained.collect::<Vec<_>>().join(",")))?;
+    fields.set_item("repeats", Vec::from_iter(found.findings.iter().map(|f| f.repeats)))?;
+    fields.set_item("facts", found.facts())?;
+    let names = |group: &Vec<usize>| Vec::from_iter(group.iter().map(|&at| &found.names[at]));
+    fields.set_item("groups", Vec::from_iter(found.groups.iter().map(names)))?;
     fields.set_item("counts", (found.tested, found.untestable, found.discoveries))?;
     fields.set_item("skipped", skipped(&found.notes.skipped))?;
     fields.set_item("remarks", remarks.collect::<Vec<_>>())?;

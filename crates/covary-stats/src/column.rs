@@ -143,6 +143,22 @@ impl Column<'_> {
         (0..self.len() as u32).filter(|&row| !self.has(row as usize)).collect()
     }
 
+    /// Returns a copy of some rows, in their order.
+    pub(crate) fn take_rows(&self, rows: &[u32]) -> Column<'static> {
+        let rows = rows.iter().map(|&row| row as usize);
+        let values = match &self.values {
+            Values::Numeric(Numbers { offsets, origin, unit }) => {
+                let offsets = rows.map(|row| offsets[row]).collect();
+                Values::Numeric(Numbers { offsets, origin: *origin, unit: *unit })
+            }
+            Values::Categorical(Categories { codes, levels }) => {
+                let codes = rows.map(|row| codes[row]).collect();
+                Values::Categorical(Categories { codes, levels: levels.clone() })
+            }
+        };
+        Column { name: self.name.clone(), values }
+    }
+
     /// Returns the length that all the columns share.
     pub fn common_len(columns: &[&Column]) -> Result<usize, Error> {
         let Some(first) = columns.first() else { return Ok(0) };

@@ -3,10 +3,12 @@
 //! Build [`Column`]s, then call [`measure()`], [`independence_test`], [`matrix`] or [`scan()`].
 //! Rows are observations, and a row with a gap is left out of only the pairs that it is a gap in.
 
+mod adjust;
 mod column;
 mod control;
 mod engine;
 mod error;
+mod explain;
 mod hgr;
 mod levels;
 mod maximal;
@@ -20,14 +22,16 @@ mod simd;
 #[cfg(test)]
 mod testing;
 
+pub use adjust::Adjustment;
 pub use column::{Categories, Column, Numbers, Unit, Values};
 pub use control::{Control, Progress};
 pub use error::Error;
+pub use explain::Explanation;
 pub use hgr::strength;
 pub use levels::{Difference, Level, compare_levels};
 pub use maximal::MaximalCorrelation;
 pub use measure::{Effort, Measure};
 pub use pairwise::{Test, independence_test, matrix, measure};
-pub use scan::{Finding, Scan, ScanOptions, scan};
+pub use scan::{Finding, Scan, ScanOptions, gap_mark, gap_marks, scan, scan_adjusted};
 #[doc(hidden)]
 pub use simd::Isa;

@@ -11,6 +11,7 @@ mod error;
 mod infer;
 mod names;
 mod options;
+mod ordinal;
 mod source;
 mod table;
 mod text;

@@ -14,6 +14,8 @@ pub(crate) struct Wanted {
     /// The source's name for it, where that differs.
     pub original: Option<String>,
     pub declared: Option<ColumnType>,
+    /// Its levels from lowest to highest, if it is declared ordinal.
+    pub order: Option<Vec<String>>,
 }
 
 /// Gives every column its own name, then picks those that `options` ask for.
@@ -21,8 +23,9 @@ pub(crate) fn choose(mut names: Vec<String>, options: &ReadOptions) -> Result<Ve
     let mut originals = tell_apart(&mut names);
     let mut order: Vec<usize> = (0..names.len()).collect();
     let mut declared = vec![None; names.len()];
-    let ReadOptions { columns, exclude, required, types, .. } = options;
-    if columns.len() + exclude.len() + required.len() + types.len() > 0 {
+    let mut orders = HashMap::default();
+    let ReadOptions { columns, exclude, required, types, ordinals, .. } = options;
+    if columns.len() + exclude.len() + required.len() + types.len() + ordinals.len() > 0 {
         let positions: HashMap<&str, usize> = names.iter().map(String::as_str).zip(0..).collect();
         let find = |name: &String| {
             let position = positions.get(name.as_str()).or_else(|| positions.get(name.trim()));
@@ -39,12 +42,17 @@ pub(crate) fn choose(mut names: Vec<String>, options: &ReadOptions) -> Result<Ve
         for (name, kind) in types {
             declared[find(name)?] = Some(*kind);
         }
+        for (name, levels) in ordinals {
+            declared[find(name)?] = Some(ColumnType::Categorical);
+            orders.insert(find(name)?, levels.clone());
+        }
     }
     let wanted = |index: usize| Wanted {
         index,
         name: std::mem::take(&mut names[index]),
         original: originals[index].take(),
         declared: declared[index],
+        order: orders.remove(&index),
     };
     Ok(order.into_iter().map(wanted).collect())
 }

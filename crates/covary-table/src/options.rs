@@ -15,6 +15,8 @@ pub struct ReadOptions {
     pub required: Vec<String>,
     /// The columns whose type is given, not inferred.
     pub types: Vec<(String, ColumnType)>,
+    /// The columns whose levels have a direction, each with its levels from lowest to highest.
+    pub ordinals: Vec<(String, Vec<String>)>,
     /// The character between the fields of delimited text.
     pub delimiter: Option<Delimiter>,
     /// The decimal mark of numbers written as text.
@@ -65,7 +67,10 @@ impl FromStr for ColumnType {
         match text {
             "numeric" => Ok(Self::Numeric),
             "categorical" => Ok(Self::Categorical),
-            _ => Err(Error::bad_option(text, "a column type: use numeric or categorical")),
+            _ => Err(Error::bad_option(
+                text,
+                "a column type: use numeric, categorical or ordinal:LOW,HIGH",
+            )),
         }
     }
 }

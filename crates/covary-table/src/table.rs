@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use crate::infer::{self, Conventions};
 use crate::names::{self, Wanted};
 use crate::text::{count_of, quoted};
-use crate::{ColumnType, Error, ReadOptions};
+use crate::{ColumnType, Error, ReadOptions, ordinal};
 
 /// Columns of equal length, each with its own name.
 ///
@@ -37,6 +37,8 @@ pub struct Field<'a> {
     pub unnamed: bool,
     /// Whether the options gave the column's type.
     pub declared: bool,
+    /// Whether the column's levels are listed from lowest to highest: see [`Field::directed`].
+    pub ordered: bool,
     /// Why the cells could not be read, if so. The column then holds only gaps.
     pub unreadable: Option<String>,
     /// The judgements made in reading it.
@@ -70,7 +72,7 @@ pub enum Cells<'a> {
     Numbers(Numbers<'a>),
     /// Levels that the source marks as such. They are taken as they are.
     Categories(Categories),
-    /// Levels that the source lists from lowest to highest. Just two in use are read as 0 and 1.
+    /// Levels that the source lists from lowest to highest.
     Ordered(Categories),
     /// Text, which may turn out to hold numbers, dates or spellings of a gap.
     Text(Categories),
@@ -152,7 +154,7 @@ impl<'a> Field<'a> {
         cells: Cells<'a>,
         declared: Option<ColumnType>,
     ) -> Self {
-        let wanted = Wanted { index: 0, name: name.into(), original: None, declared };
+        let wanted = Wanted { index: 0, name: name.into(), original: None, declared, order: None };
         Self::new(wanted, cells, Conventions::default())
     }
 
@@ -163,13 +165,19 @@ impl<'a> Field<'a> {
             let why = format!("renamed, because an earlier column is also {}", quoted(original));
             remarks.push(Remark::Reading(why));
         }
-        let (column, unreadable) =
-            match infer::values(cells, wanted.declared, conventions, &mut remarks) {
-                Ok((values, _)) => (Column { name: wanted.name, values }, None),
-                Err(why) => (Column::numeric(wanted.name, vec![f64::NAN; rows]), Some(why)),
-            };
+        let ordered = wanted.order.is_some()
+            || matches!(cells, Cells::Ordered(_)) && wanted.declared.is_none();
+        let mut read = infer::values(cells, wanted.declared, conventions, &mut remarks);
+        if let Some(order) = wanted.order {
+            read = read
+                .and_then(|(values, notation)| Ok((ordinal::arrange(values, order)?, notation)));
+        }
+        let (column, unreadable) = match read {
+            Ok((values, _)) => (Column { name: wanted.name, values }, None),
+            Err(why) => (Column::numeric(wanted.name, vec![f64::NAN; rows]), Some(why)),
+        };
         let unnamed = wanted.original.is_some_and(|name| name.is_empty());
-        Self { column, unnamed, declared: wanted.declared.is_some(), unreadable, remarks }
+        Self { column, unnamed, declared: wanted.declared.is_some(), ordered, unreadable, remarks }
     }
 }
 

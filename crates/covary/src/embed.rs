@@ -4,11 +4,11 @@ use covary_neural::{Head, Prediction, cosine_similarity};
 use covary_table::{count_of, with_commas};
 
 use crate::model::numbers;
-use crate::select::Selection;
+use crate::select::{Selection, named};
 use crate::shape::{self, is_scatter};
 use crate::{
     Column, Control, DependenceModel, Entries, Error, Finding, Notes, ScanOptions, ShapeLabel,
-    Sheet, SkipReason, Skipped, Table, readable,
+    Sheet, SkipReason, Skipped, Table,
 };
 
 /// Which pairs [`embed`] takes, and what it computes.
@@ -133,7 +133,7 @@ pub fn similar(
     control: &Control,
 ) -> Result<Similar, Error> {
     let model = &options.model;
-    let (x, y) = (readable(table.field(x)?)?, readable(table.field(y)?)?);
+    let (x, y) = (&named(table, x)?, &named(table, y)?);
     let picture = model.draw(x, y)?;
     if !is_scatter(x, y) {
         let name = if is_scatter(x, x) { &y.name } else { &x.name };

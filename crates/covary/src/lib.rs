@@ -32,9 +32,9 @@ mod watch;
 
 pub use covary_neural::{Error as ModelError, Network, Picture, Prediction};
 pub use covary_stats::{
-    Categories, Column, Control, Difference, Effort, Error as StatsError, Finding, Level,
-    MaximalCorrelation, Measure, Numbers, Progress, Test, Unit, Values, independence_test, measure,
-    strength,
+    Categories, Column, Control, Difference, Effort, Error as StatsError, Explanation, Finding,
+    Level, MaximalCorrelation, Measure, Numbers, Progress, Test, Unit, Values, independence_test,
+    measure, strength,
 };
 pub use covary_table::{
     Cells, ColumnType, DateOrder, Decimal, Delimiter, Entries, Error as TableError, Field,

@@ -114,7 +114,7 @@ fn grouped<'a>(notes: impl Iterator<Item = (String, &'a String)>) -> Vec<(String
     groups
 }
 
-fn list(items: &[String], limit: usize) -> String {
+pub(crate) fn list(items: &[String], limit: usize) -> String {
     match items.split_at_checked(limit) {
         Some((shown, rest @ [_, _, ..])) => format!("{} and {} more", shown.join(", "), rest.len()),
         _ => items.join(", "),

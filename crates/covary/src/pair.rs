@@ -1,8 +1,7 @@
 //! Every measure of one pair of columns.
 
-use crate::{
-    Control, DependenceModel, Effort, Entries, Error, Measure, Shape, Sheet, Table, Test, readable,
-};
+use crate::select::named;
+use crate::{Control, DependenceModel, Effort, Entries, Error, Measure, Shape, Sheet, Table, Test};
 
 /// The outcome of [`pair`].
 #[derive(Clone, Debug)]
@@ -32,7 +31,7 @@ pub struct Pair {
 /// With no `measures` it takes them all, except for work that is slow on this many rows.
 ///
 /// # Errors
-/// An unknown name, [`Error::Unusable`] for an unreadable column, [`Error::NoHead`], or
+/// An unknown name, [`Error::Unusable`] for an unreadable column or text that never repeats, [`Error::NoHead`], or
 /// cancellation.
 pub fn pair(
     table: &Table<'_>,
@@ -42,7 +41,7 @@ pub fn pair(
     model: &DependenceModel,
     control: &Control,
 ) -> Result<Pair, Error> {
-    let (x, y) = (readable(table.field(x)?)?, readable(table.field(y)?)?);
+    let (x, y) = (&named(table, x)?, &named(table, y)?);
     let n = (0..table.rows()).filter(|&row| x.has(row) && y.has(row)).count();
     let (mut tests, mut untested, mut left_out) = (Vec::new(), Vec::new(), Vec::new());
     for &measure in if measures.is_empty() { &Measure::ALL } else { measures } {

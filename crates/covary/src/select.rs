@@ -1,12 +1,13 @@
 //! Which columns take part, and why the others do not.
 
+use std::borrow::Cow;
 use std::fmt;
 
 use crate::{Column, Error, Field, Measure, Numbers, Table, Unit, Values};
 
 /// Headings that name a row, whatever their case.
-const IDENTIFIERS: [&str; 7] =
-    ["id", "index", "idx", "rowid", "rownames", "unnamed: 0", "__index_level_0__"];
+const IDENTIFIERS: [&str; 9] =
+    ["id", "index", "idx", "key", "serial", "rowid", "rownames", "unnamed: 0", "__index_level_0__"];
 /// Headings that name a row only if the column counts the rows.
 const COUNTERS: [&str; 7] = ["order", "row", "obs", "no", "no.", "#", "...1"];
 
@@ -27,7 +28,7 @@ pub enum SkipReason {
     Empty,
     /// It has a single value, so no measure is defined.
     Constant,
-    /// It is a target whose text never repeats, so nothing can be related to it.
+    /// It was asked for by name, but its text never repeats, so nothing can be related to it.
     NeverRepeats,
     /// It names the rows: text that never repeats, or distinct integers under a heading like `id`.
     Identifier,
@@ -35,6 +36,8 @@ pub enum SkipReason {
     Unreadable(String),
     /// The measure has no value on it: it needs an order that the levels lack, or more rows.
     Undefined(Measure),
+    /// It was named for two purposes, such as the target and a given column.
+    NamedTwice,
     /// It makes groups, where a scatter plot is needed.
     Groups,
 }
@@ -49,6 +52,9 @@ impl fmt::Display for SkipReason {
             }
             Self::Identifier => {
                 "an identifier, different in every row (declare its type to use it)"
+            }
+            Self::NamedTwice => {
+                "the target, the given columns, the cluster and the time must differ"
             }
             Self::Groups => "categorical or two-valued, so it makes no scatter plot",
             Self::Unreadable(why) => why,
@@ -70,6 +76,16 @@ pub fn readable<'f, 'a>(field: &'f Field<'a>) -> Result<&'f Column<'a>, Error> {
     }
 }
 
+/// Returns a column that was asked for by name, with its ordered levels as numbers.
+pub(crate) fn named<'t>(table: &'t Table<'_>, name: &str) -> Result<Column<'t>, Error> {
+    let field = table.field(name)?;
+    readable(field)?;
+    match reason_against_target(field) {
+        Some(reason @ SkipReason::NeverRepeats) => Err(Error::Unusable(skipped(field, reason))),
+        _ => Ok(directed(field)),
+    }
+}
+
 /// The columns that take part in a computation, and the others.
 pub(crate) struct Selection<'t> {
     pub columns: Vec<Column<'t>>,
@@ -83,7 +99,7 @@ impl<'t> Selection<'t> {
         for field in table.fields() {
             match reason_to_skip(field).filter(|reason| !keep(field, reason)) {
                 Some(reason) => selection.skipped.push(skipped(field, reason)),
-                None => selection.columns.push(borrow(&field.column)),
+                None => selection.columns.push(directed(field)),
             }
         }
         selection
@@ -120,7 +136,12 @@ fn skipped(field: &Field<'_>, reason: SkipReason) -> Skipped {
     Skipped { name: field.column.name.clone(), reason }
 }
 
-fn borrow<'t>(column: &'t Column<'_>) -> Column<'t> {
+/// Returns the column with its ordered levels as numbers. Other numbers are not copied.
+pub(crate) fn directed<'t>(field: &'t Field<'_>) -> Column<'t> {
+    let column = match field.directed() {
+        Cow::Borrowed(column) => column,
+        Cow::Owned(column) => return column,
+    };
     let values = match &column.values {
         Values::Numeric(Numbers { offsets, origin, unit }) => {
             Values::Numeric(Numbers { offsets: offsets[..].into(), origin: *origin, unit: *unit })
@@ -134,6 +155,7 @@ fn is_identifier(field: &Field<'_>) -> bool {
     let name = field.column.name.as_str();
     let among = |headings: &[&str]| headings.iter().any(|h| h.eq_ignore_ascii_case(name));
     match &field.column.values {
+        Values::Categorical(_) if field.ordered => false,
         Values::Categorical(categories) => {
             let mut seen = vec![false; categories.levels.len()];
             let mut is_new = |code| seen.get_mut(code).is_none_or(|s| !std::mem::replace(s, true));

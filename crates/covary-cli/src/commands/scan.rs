@@ -1,17 +1,15 @@
 //! `covary scan`.
 
-use covary::{Entries, Measure, ReadOptions, Scan, ScanOptions};
+use covary::{Measure, ReadOptions, ScanOptions};
 
 use super::{count_or_all, limit, with_measures};
 use crate::Failure;
-use crate::grid::Grid;
-use crate::input::{ColumnArgs, InputArgs};
+use crate::findings::Layout;
+use crate::grid::FEWEST_ROWS;
+use crate::input::{ColumnArgs, InputArgs, names};
 use crate::model::ModelArgs;
 use crate::output::{OutputArgs, names_per_note, tell};
 use crate::work::WorkArgs;
-
-/// The columns that give way first on a narrow terminal.
-const SPARE: [&str; 3] = ["shape_confidence", "p_value", "spearman"];
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -27,6 +25,21 @@ pub struct Args {
     /// The false discovery rate at which a pair counts as found
     #[arg(long, value_name = "RATE", default_value_t = ScanOptions::default().fdr, value_parser = rate)]
     fdr: f64,
+    /// Lists each fact once, as a terminal does by default
+    #[arg(long)]
+    distinct: bool,
+    /// Gives strengths and p-values after adjusting for these columns
+    #[arg(long, value_name = "A,B")]
+    given: Vec<String>,
+    /// Allows for repeated measures: rows with the same value in this column
+    #[arg(long, value_name = "COL")]
+    cluster: Option<String>,
+    /// Allows for series: rows that are near in this column, or in the file if it is "row"
+    #[arg(long, value_name = "COL")]
+    time: Option<String>,
+    /// Does not test where columns have gaps, as missing(COL)
+    #[arg(long)]
+    no_missing: bool,
     #[command(flatten)]
     output: OutputArgs,
     #[command(flatten)]
@@ -41,23 +54,34 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<(), Failure> {
     let output = args.output.open(&args.input.file)?;
-    let model = args.model.load()?;
-    let required = args.target.iter().cloned().collect();
+    let mut options = ScanOptions {
+        target: args.target.clone(),
+        fdr: args.fdr,
+        model: args.model.load()?,
+        given: args.given.iter().flat_map(|list| names(list)).collect(),
+        cluster: args.cluster.clone(),
+        time: args.time.clone(),
+        missing: !args.no_missing,
+        ..Default::default()
+    };
+    let required = options.required();
     let table = args.input.read(ReadOptions { required, ..args.columns.choice() }, &args.work)?;
 
     let one_screen = output.screen().filter(|_| args.top.is_none());
-    let mut options =
-        ScanOptions { target: args.target.clone(), fdr: args.fdr, model, ..Default::default() };
     options.top = limit(args.top, one_screen.map(|screen| screen.rows_beside(&[])).or(options.top));
+    if args.distinct || one_screen.is_some() {
+        options = options.distinct();
+    }
     if !args.measures.is_empty() {
         options.measures.clone_from(&args.measures);
     }
     let mut found = args.work.run("Scanning", |control| covary::scan(&table, &options, control))?;
-    let layout = Layout::new(&found, output.width(), args);
     if let Some(screen) = one_screen {
         let lines = screen.rows_beside(&found.summary(names_per_note()));
-        found.findings.truncate(lines / layout.lines_a_row() - 1);
+        let rows = lines / Layout::new(&found, output.width(), &args.measures).lines_a_row();
+        found.findings.truncate((rows - 1).max(FEWEST_ROWS));
     }
+    let layout = Layout::new(&found, output.width(), &args.measures);
 
     let mut hidden = Vec::new();
     output.write(|| found.sheet(), || layout.render(&found, &mut hidden))?;
@@ -72,77 +96,6 @@ pub fn run(args: &Args) -> Result<(), Failure> {
     }
     tell(summary);
     Ok(())
-}
-
-/// How the findings are set out for people.
-struct Layout {
-    width: Option<usize>,
-    spare: Vec<&'static str>,
-    names: Names,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Names {
-    SideBySide,
-    /// For long names: each on a line of its own.
-    Stacked,
-    /// For long names beside a target, which need not be repeated.
-    OnlyX,
-}
-
-impl Layout {
-    fn new(found: &Scan, width: Option<usize>, args: &Args) -> Self {
-        let unasked =
-            |heading: &&str| args.measures.iter().all(|measure| measure.name() != *heading);
-        let spare = SPARE.into_iter().filter(unasked).collect();
-        let mut layout = Self { width, spare, names: Names::SideBySide };
-        if width.is_some() && layout.grid(found).0.cuts_many_names() {
-            layout.names = if args.target.is_some() { Names::OnlyX } else { Names::Stacked };
-        }
-        layout
-    }
-
-    fn lines_a_row(&self) -> usize {
-        if self.names == Names::Stacked { 2 } else { 1 }
-    }
-
-    /// Returns the grid, and the headings for which there is no room.
-    fn grid(&self, found: &Scan) -> (Grid, Vec<String>) {
-        let mut grid = Grid::default();
-        for (heading, entries) in found.sheet().columns() {
-            let is_measure = found.measures.iter().any(|measure| measure.name() == heading);
-            if is_measure || found.findings.is_empty() || !is_blank(entries) {
-                grid.push(heading, entries, usize::MAX);
-            }
-        }
-        match self.names {
-            Names::SideBySide => {}
-            Names::Stacked => grid.stack(),
-            Names::OnlyX => grid.drop_second(),
-        }
-        let hidden = self.width.map(|width| grid.fit(width, &self.spare));
-        (grid, hidden.unwrap_or_default())
-    }
-
-    fn render(&self, found: &Scan, hidden: &mut Vec<String>) -> String {
-        let grid;
-        (grid, *hidden) = self.grid(found);
-        let mut lines = grid.lines();
-        let last_found = found.findings.iter().rposition(|finding| finding.q_value <= found.fdr);
-        let rule = last_found.map_or(1, |row| row + 2) * self.lines_a_row();
-        if rule < lines.len() {
-            lines.insert(rule, format!("-- below: could be chance (q > {}) --\n", found.fdr));
-        }
-        lines.concat()
-    }
-}
-
-fn is_blank(entries: &Entries) -> bool {
-    match entries {
-        Entries::Text(text) => text.codes.iter().all(|&code| code as usize >= text.levels.len()),
-        Entries::Numbers(numbers) => numbers.iter().all(|number| number.is_nan()),
-        Entries::Counts(_) => false,
-    }
 }
 
 fn rate(text: &str) -> Result<f64, &'static str> {

@@ -121,6 +121,11 @@ impl Basis {
         )
     }
 
+    /// Returns the number of slots up to the last that holds a function.
+    pub fn extent(&self) -> usize {
+        self.spans.last().map_or(0, |span| span.extent)
+    }
+
     pub fn is_nominal(&self) -> bool {
         self.table.is_empty()
     }

@@ -23,16 +23,21 @@ use basis::Basis;
 pub(crate) use bins::keep_commonest;
 pub(crate) use cross::Cross;
 use joint::Joint;
+pub(crate) use p_value::{LN_UNREMARKABLE, ln_weighted_least};
 pub(crate) use panels::Panels;
 pub(crate) use spectrum::{Mode, modes};
+pub(crate) use strength::{beyond_noise, carried_strength, rounded};
 
-use crate::engine::{Kernel, Reuse, Side, prepare_pair, with_pair};
+use crate::engine::{Kernel, Reuse, Side, prepare_pair};
 use crate::prepare::Ranked;
 use crate::simd::Isa;
 use crate::{Column, Control, Error};
 
 /// The most bases kept for columns without ties.
 const REMEMBERED_BASES: usize = 256;
+
+/// The levels of a categorical column that keep their own function when it is adjusted.
+const MOST_INDICATORS: usize = 32;
 
 /// The largest table of two categorical columns; beyond it their rarer levels are pooled.
 const MOST_CELLS: usize = 1 << 20;
@@ -47,10 +52,7 @@ const MOST_CELLS: usize = 1 << 20;
 pub fn strength(x: &Column, y: &Column, control: &Control) -> Result<Option<f64>, Error> {
     Column::common_len(&[x, y])?;
     let (pair, hgr) = (prepare_pair(x, y, control)?, Hgr::new(Isa::best()));
-    let strength = with_pair(&hgr, (&pair[0], None), (&pair[1], None), |x, y| {
-        hgr.cross(x, y, &mut Scratch::default()).map(|(cross, joint)| cross.strength(&joint))
-    });
-    Ok(strength.flatten())
+    Ok(hgr.strength_of(&pair[0].beside(&pair[1]), &pair[1].beside(&pair[0])))
 }
 
 pub(crate) struct Hgr {
@@ -76,6 +78,16 @@ pub(crate) struct Scratch {
 impl Hgr {
     pub fn new(isa: Isa) -> Self {
         Self { isa, untied: Mutex::default() }
+    }
+
+    /// Returns the strength of two columns without gaps, unless one is constant.
+    pub fn strength_of(&self, x: &Ranked, y: &Ranked) -> Option<f64> {
+        if x.distinct().min(y.distinct()) < 2 {
+            return None;
+        }
+        let [x_bins, y_bins] = [x, y].map(|column| self.summarise(column, Reuse::Once));
+        let (x, y) = (Side { column: x, summary: &x_bins }, Side { column: y, summary: &y_bins });
+        self.cross(x, y, &mut Scratch::default()).map(|(cross, joint)| cross.strength(&joint))
     }
 
     /// Returns the pair's cross-moments, or `None` if pooling leaves a column constant.
@@ -115,6 +127,23 @@ impl Hgr {
 }
 
 impl Binned {
+    /// Returns the leading functions row by row, each of variance 1 or else zero: the core of a
+    /// numeric column's, or the indicators of the commonest levels, which are not centred.
+    pub fn functions(&self) -> Vec<Vec<f64>> {
+        let Basis { counts, n, table, .. } = &*self.basis;
+        let by_row = |by_bin: Vec<f64>| self.bins.iter().map(|&b| by_bin[usize::from(b)]).collect();
+        if !self.basis.is_nominal() {
+            let function = |slot: usize| table.iter().map(|row| row[slot].into()).collect();
+            return (0..cross::CORE.min(self.basis.extent())).map(function).map(by_row).collect();
+        }
+        let indicator = |of: usize| {
+            let share = f64::from(counts[of]) / n;
+            let height = if share < 1.0 { (share * (1.0 - share)).sqrt().recip() } else { 0.0 };
+            (0..counts.len()).map(|bin| if bin == of { height } else { 0.0 }).collect()
+        };
+        (0..(counts.len() - 1).clamp(1, MOST_INDICATORS)).map(indicator).map(by_row).collect()
+    }
+
     /// Returns a categorical column with its rarest bins merged, to leave at `most` bins.
     fn pooled(&self, most: usize) -> Self {
         let last = most.min(self.basis.counts.len()) - 1;

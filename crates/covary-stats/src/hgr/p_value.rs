@@ -5,7 +5,7 @@ use super::cross::{Blocks, Cross};
 use crate::null::{ENUMERATED_BELOW, Null, share_of_pairings, two_by_two};
 
 /// Above this weighted p-value nothing is at stake, and coincidences are not worth working out.
-const LN_UNREMARKABLE: f64 = -1.6;
+pub(crate) const LN_UNREMARKABLE: f64 = -1.6;
 // Enumeration takes a short numeric column to have just its rank.
 const _: () = assert!(ENUMERATED_BELOW <= 2 * ROWS_PER_FUNCTION);
 
@@ -43,14 +43,23 @@ impl Cross<'_> {
             }
             least = least.min(weighted);
         }
-        if least > -20.0 {
-            let level = least.exp();
-            let none: f64 =
-                blocks.iter().map(|block| (1.0 - block.weight * level).max(0.0)).product();
-            least = if level < 1e-5 { least } else { (1.0 - none).ln() };
-        }
+        let least = ln_weighted_least(least, blocks.iter().map(|block| block.weight));
         least.max(self.x.ln_least_p).max(self.y.ln_least_p).min(0.0)
     }
+}
+
+/// Returns the log of the chance that the least of some independent p-values, each divided by its
+/// weight, is as small as `e` to the power `least`.
+#[inline]
+pub(crate) fn ln_weighted_least(least: f64, weights: impl Iterator<Item = f64>) -> f64 {
+    if least < -11.5 {
+        return least;
+    }
+    if least == f64::INFINITY {
+        return 0.0;
+    }
+    let level = least.exp();
+    (1.0 - weights.map(|weight| (1.0 - weight * level).max(0.0)).product::<f64>()).ln()
 }
 
 /// Returns the share of all pairings of two short columns' ranks that reach `energy`.

@@ -44,9 +44,8 @@ impl Cross<'_> {
                 if value <= best {
                     break;
                 }
-                let share = self.share(&mode, joint);
-                let breadth = if is_fit { 1.0 } else { (share / FULL_SHARE).sqrt().min(1.0) };
-                best = (value * breadth * self.support(share)).max(best);
+                best =
+                    carried_strength(value, self.share(&mode, joint), self.x.n, is_fit).max(best);
             }
         }
         rounded(best)
@@ -55,7 +54,7 @@ impl Cross<'_> {
     /// Returns a number that the strength cannot exceed, without a pass over the rows.
     /// The result is tight, and always the same, unless it is below `of_no_use`.
     pub fn strength_bound(&self, of_no_use: f64) -> f64 {
-        let (support, margin) = (self.support(1.0), 1e-6);
+        let (support, margin) = (support(1.0, self.x.n), 1e-6);
         let bound = |square: f64, block: &Block| {
             self.corrected(square + SCREEN_ERROR, block) * support + margin
         };
@@ -75,14 +74,7 @@ impl Cross<'_> {
     }
 
     fn corrected(&self, square: f64, block: &Block) -> f64 {
-        self.beyond_noise(square, block.x.root_rank, block.y.root_rank)
-    }
-
-    /// Rescales a squared correlation so that the most that noise usually gives, between `a`
-    /// functions and `b`, becomes 0 while 1 stays 1. That edge is `(√a + √b)² / n`.
-    fn beyond_noise(&self, square: f64, root_a: f64, root_b: f64) -> f64 {
-        let edge = (root_a + root_b).powi(2) / self.x.n;
-        if edge < 0.999 { ((square - edge) / (1.0 - edge)).clamp(0.0, 1.0).sqrt() } else { 0.0 }
+        beyond_noise(square, block.x.root_rank, block.y.root_rank, self.x.n)
     }
 
     /// Returns the share of the rows that carry a mode: `mean(|t|)² / mean(t²)` for `t = f(x) g(y)`.
@@ -97,12 +89,6 @@ impl Cross<'_> {
         sum * sum / (self.x.n * squares)
     }
 
-    /// Returns the factor for a finding that `share` of the rows carry. Half is as good as all.
-    fn support(&self, share: f64) -> f64 {
-        let rows = self.x.n * if share < 0.5 { share / (1.0 - share) } else { 1.0 };
-        1.0 - (-rows / FEW_ROWS).exp()
-    }
-
     /// Returns how well the other column predicts a categorical one or a flag: the root of Goodman and
     /// Kruskal's tau, which is the R² of all its indicators together.
     fn category_fit(&self) -> f64 {
@@ -111,14 +97,14 @@ impl Cross<'_> {
             let total = 1.0 - shares().map(|share| share * share).sum::<f64>();
             let tau = shares().enumerate().map(|(bin, share)| share * explained(bin)).sum::<f64>()
                 / total;
-            self.beyond_noise(tau, 1.0, predictor.root_rank)
-                * self.support(1.0 - shares().fold(0.0, f64::max))
+            beyond_noise(tau, 1.0, predictor.root_rank, self.x.n)
+                * support(1.0 - shares().fold(0.0, f64::max), self.x.n)
         };
         let mut best = 0.0;
         if self.flag_fit > 0.0 {
             let root_rank = ((self.x.counts.len() - 1) as f64).sqrt();
             let rarer = f64::from(self.y.counts[0].min(self.y.counts[1])) / self.y.n;
-            best = self.beyond_noise(self.flag_fit, 1.0, root_rank) * self.support(rarer);
+            best = beyond_noise(self.flag_fit, 1.0, root_rank, self.x.n) * support(rarer, self.x.n);
         }
         if self.x.is_nominal() {
             for span in &self.y.spans {
@@ -137,7 +123,26 @@ impl Cross<'_> {
     }
 }
 
+/// Rescales a squared correlation so that the most that noise usually gives, between `a` functions
+/// and `b` on `n` rows, becomes 0 while 1 stays 1. That edge is `(√a + √b)² / n`.
+pub(crate) fn beyond_noise(square: f64, root_a: f64, root_b: f64, n: f64) -> f64 {
+    let edge = (root_a + root_b).powi(2) / n;
+    if edge < 0.999 { ((square - edge) / (1.0 - edge)).clamp(0.0, 1.0).sqrt() } else { 0.0 }
+}
+
+/// Marks down a mode's corrected value for the `share` of the `n` rows that carry it.
+pub(crate) fn carried_strength(value: f64, share: f64, n: f64, is_fit: bool) -> f64 {
+    let breadth = if is_fit { 1.0 } else { (share / FULL_SHARE).sqrt().min(1.0) };
+    value * breadth * support(share, n)
+}
+
+/// Returns the factor for a finding that `share` of the rows carry. Half is as good as all.
+fn support(share: f64, n: f64) -> f64 {
+    let rows = n * if share < 0.5 { share / (1.0 - share) } else { 1.0 };
+    1.0 - (-rows / FEW_ROWS).exp()
+}
+
 /// Drops the digits that single-precision bases leave uncertain, so that perfect pairs tie at 1.
-fn rounded(value: f64) -> f64 {
+pub(crate) fn rounded(value: f64) -> f64 {
     (value * 1e6).round() / 1e6
 }

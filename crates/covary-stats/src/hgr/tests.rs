@@ -1,6 +1,7 @@
 use rand::RngExt;
 
 use super::*;
+use crate::engine::with_pair;
 use crate::prepare::Prepared;
 use crate::testing::{Marginal, any_pair, permutation_cumulants, rng, seeded};
 use crate::{Measure, independence_test, measure};

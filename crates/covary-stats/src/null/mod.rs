@@ -8,6 +8,7 @@ mod exact;
 mod form;
 mod permutation;
 mod quadratic;
+mod sign_flip;
 mod tails;
 
 pub(crate) use correlation::{correlation_p_value, skewed_p_value};
@@ -15,6 +16,7 @@ pub(crate) use exact::{ENUMERATED_BELOW, share_of_pairings};
 pub(crate) use form::{Entry, Form};
 pub(crate) use permutation::{compare_margins, permutation_p_value};
 pub(crate) use quadratic::Null;
+pub(crate) use sign_flip::ln_sign_flip_p_value;
 pub(crate) use tails::{ln_factorial, ln_gamma_tail, ln_share_alike, normal_p_value, two_by_two};
 
 use crate::prepare::Ranked;

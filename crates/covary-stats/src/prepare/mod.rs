@@ -52,6 +52,17 @@ impl Prepared {
         if self.gaps.is_empty() { &self.ranked.levels } else { &self.aligned }
     }
 
+    /// Returns whether a row of the table holds a value.
+    pub fn has(&self, row: u32) -> bool {
+        (self.aligned_levels()[row as usize] as usize) < self.ranked.distinct()
+    }
+
+    /// Returns the column over some rows of the table, none of which is a gap.
+    pub fn take(&self, rows: &[u32]) -> Ranked {
+        let levels = self.aligned_levels();
+        self.ranked.with_levels(rows.iter().map(|&row| levels[row as usize]).collect())
+    }
+
     /// Returns the column over the rows that `other` holds too, borrowed if it loses none.
     pub fn beside(&self, other: &Self) -> Cow<'_, Ranked> {
         let (levels, gap) = (self.aligned_levels(), self.ranked.distinct() as u32);

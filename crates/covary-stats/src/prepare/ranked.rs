@@ -1,5 +1,6 @@
 //! A column without gaps, reduced to its distinct values and each row's place among them.
 
+use std::borrow::Cow;
 use std::sync::OnceLock;
 
 use super::sort::sort;
@@ -87,6 +88,32 @@ impl Ranked {
             levels.iter_mut().for_each(|level| *level = renumbered[*level as usize]);
         }
         Self { levels, starts, values: kept, categorical, order: OnceLock::new() }
+    }
+
+    /// Returns the column over some of its rows, in their order.
+    pub fn take(&self, rows: &[u32]) -> Self {
+        self.with_levels(rows.iter().map(|&row| self.levels[row as usize]).collect())
+    }
+
+    /// Returns a column of rows that have these of this one's levels.
+    pub(super) fn with_levels(&self, mut levels: Vec<u32>) -> Self {
+        let mut values = Cow::Borrowed(&self.values[..]);
+        // A few rows of a long column are renumbered first, to spare a pass over all its levels.
+        if 16 * levels.len() < self.distinct() {
+            let mut used = levels.clone();
+            used.sort_unstable();
+            used.dedup();
+            levels.iter_mut().for_each(|level| *level = used.partition_point(|l| l < level) as u32);
+            values = used.iter().map(|&level| self.values[level as usize]).collect();
+        }
+        let mut counts = vec![0; values.len()];
+        levels.iter().for_each(|&level| counts[level as usize] += 1);
+        Self::from_levels(levels, counts, &values, self.categorical)
+    }
+
+    /// Returns the number of rows in a level.
+    pub fn count(&self, level: u32) -> u32 {
+        self.starts[level as usize + 1] - self.starts[level as usize]
     }
 
     /// Returns the number of rows.

@@ -1,17 +1,23 @@
 //! The scan: every pair tested, and the best returned in order.
 
 mod fdr;
+mod gaps;
 mod select;
 mod shortlist;
 mod tester;
 
+use std::borrow::Cow;
+
+pub use gaps::{gap_mark, gap_marks};
 use select::{BOUNDS_KEPT, Selector};
 use tester::Tester;
 
+use crate::adjust::{Adjuster, Frame};
 use crate::engine::Pairs;
+use crate::explain::{Allowed, Explainer};
 use crate::prepare::Prepared;
 use crate::simd::Isa;
-use crate::{Column, Control, Error, Measure};
+use crate::{Adjustment, Column, Control, Error, Explanation, Measure, Numbers, Values};
 
 /// What a [`scan`] tests and returns.
 #[derive(Clone, Debug, PartialEq)]
@@ -24,12 +30,27 @@ pub struct ScanOptions {
     pub top: Option<usize>,
     /// The q-value up to which a pair is a discovery. Default: 0.05.
     pub fdr: f64,
+    /// Whether to find what lies behind the discoveries returned. Default: false.
+    pub explain: bool,
+    /// How many of the last columns mark the gaps of others. They are not tested against each
+    /// other, and explain nothing. Default: 0.
+    pub gap_marks: usize,
+    /// Computes the measures only for the first so many of [`Scan::facts`].
+    pub measured_facts: Option<usize>,
 }
 
 impl Default for ScanOptions {
     fn default() -> Self {
         let measures = vec![Measure::Pearson, Measure::Spearman, Measure::Dcor];
-        Self { target: None, measures, top: Some(1000), fdr: 0.05 }
+        Self {
+            target: None,
+            measures,
+            top: Some(1000),
+            fdr: 0.05,
+            explain: false,
+            gap_marks: 0,
+            measured_facts: None,
+        }
     }
 }
 
@@ -38,6 +59,11 @@ impl Default for ScanOptions {
 pub struct Scan {
     /// The best pairs: the discoveries by strength, then the others by p-value.
     pub findings: Vec<Finding>,
+    /// The positions of the findings that repeat no other, in order, except that discoveries about
+    /// a column that counts the rows follow the other discoveries.
+    pub facts: Vec<usize>,
+    /// The groups of columns that say the same thing, as far as the findings show.
+    pub groups: Vec<Vec<usize>>,
     /// The pairs tested, returned or not.
     pub tested: u64,
     /// The pairs with a column that is constant over their complete rows.
@@ -63,6 +89,10 @@ pub struct Finding {
     pub q_value: f64,
     /// The values of [`ScanOptions::measures`].
     pub measures: Vec<Option<f64>>,
+    /// What lies behind it, if it is a discovery; the most telling first.
+    pub explanations: Vec<Explanation>,
+    /// The position of an earlier finding that states the same fact.
+    pub repeats: Option<usize>,
 }
 
 /// Tests every pair of columns for dependence of any kind, and returns the best.
@@ -89,52 +119,121 @@ pub struct Finding {
 /// # Ok::<(), covary_stats::Error>(())
 /// ```
 pub fn scan(columns: &[Column], options: &ScanOptions, control: &Control) -> Result<Scan, Error> {
-    scan_keeping(columns, options, control, BOUNDS_KEPT)
+    scan_adjusted(columns, &Adjustment::default(), options, control)
+}
+
+/// Does as [`scan`], given other columns or allowing for rows that depend on each other.
+///
+/// Given columns change strengths and p-values; clusters and time only raise p-values. The
+/// measures are never adjusted.
+///
+/// # Errors
+/// As for [`scan`].
+pub fn scan_adjusted(
+    columns: &[Column],
+    adjustment: &Adjustment,
+    options: &ScanOptions,
+    control: &Control,
+) -> Result<Scan, Error> {
+    options.check(columns.len())?;
+    let rows = Column::common_len(&Vec::from_iter(columns.iter().chain(adjustment.columns())))?;
+    if adjustment.is_empty() {
+        return scan_keeping(columns, None, options, control, BOUNDS_KEPT);
+    }
+    let (order, frame) = adjustment.arrange(rows)?;
+    let columns: Cow<[Column]> = match order.iter().copied().eq(0..rows as u32) {
+        true => columns.into(),
+        false => control.map(columns.len(), rows, |(), at| columns[at].take_rows(&order))?.into(),
+    };
+    let mut found = scan_keeping(&columns, Some(frame), options, control, BOUNDS_KEPT)?;
+    let explanations = found.findings.iter_mut().flat_map(|finding| &mut finding.explanations);
+    for (_, _, row) in explanations.filter_map(Explanation::value_mut) {
+        *row = order[*row] as usize;
+    }
+    Ok(found)
 }
 
 fn scan_keeping(
     columns: &[Column],
+    frame: Option<Frame>,
     options: &ScanOptions,
     control: &Control,
     bounds_kept: usize,
 ) -> Result<Scan, Error> {
-    options.check(columns.len())?;
     let columns: Vec<&Column> = columns.iter().collect();
-    let rows = Column::common_len(&columns)?;
     let prepared = Prepared::all(&columns, control)?;
     let pairs = Pairs { columns: columns.len(), target: options.target };
-    let (tester, top) = (Tester::new(&prepared, rows, control)?, options.top.unwrap_or(usize::MAX));
+    let allowed = Allowed {
+        given: frame.as_ref().is_some_and(Frame::has_given),
+        dependent_rows: frame.as_ref().is_some_and(Frame::has_dependent_rows),
+    };
+    let adjuster = frame.map(|frame| Adjuster::new(frame, &prepared));
+    let tester = Tester::new(&prepared, adjuster, columns.len() - options.gap_marks, control)?;
+    let top = options.top.unwrap_or(usize::MAX);
     let (chosen, q_values) =
         Selector { tester, pairs, fdr: options.fdr, top, bounds_kept }.select()?;
 
-    let listed: Vec<_> = chosen.iter().map(|pair| (pair.place.x, pair.place.y)).collect();
-    let measured = options.measures.iter().map(|measure| {
-        measure.with_method(Isa::best(), control, |method| {
-            method.listed(&columns, &prepared, &listed, control)
-        })
-    });
-    let measured = measured.collect::<Result<Vec<_>, _>>()?;
-    let findings = chosen.iter().enumerate().map(|(index, pair)| Finding {
+    let findings = chosen.iter().map(|pair| Finding {
         x: pair.place.x,
         y: pair.place.y,
         n: pair.assessment.n,
         strength: pair.assessment.strength,
         p_value: pair.assessment.ln_p.exp(),
         q_value: pair.q_value,
-        measures: measured.iter().map(|values| values[index]).collect(),
+        measures: Vec::new(),
+        explanations: Vec::new(),
+        repeats: None,
     });
+    let (mut findings, mut groups) = (findings.collect::<Vec<_>>(), Vec::new());
+    let found = findings.partition_point(|finding| finding.q_value <= options.fdr);
+    if options.explain && found > 0 {
+        let explainer = Explainer::new(&columns, &prepared, options);
+        groups = explainer.explain(&mut findings[..found], allowed, control)?;
+    }
+
+    let counters: Vec<bool> = columns.iter().map(|column| counts_rows(column)).collect();
+    let mut facts =
+        Vec::from_iter((0..findings.len()).filter(|&at| findings[at].repeats.is_none()));
+    facts.sort_by_key(|&at| {
+        (at >= found, at < found && counters[findings[at].x] | counters[findings[at].y])
+    });
+    let measured: Vec<usize> = match options.measured_facts {
+        Some(count) => facts.iter().copied().take(count).collect(),
+        None => (0..findings.len()).collect(),
+    };
+    let listed: Vec<_> = measured.iter().map(|&at| (findings[at].x, findings[at].y)).collect();
+    findings.iter_mut().for_each(|finding| finding.measures = vec![None; options.measures.len()]);
+    for (place, measure) in options.measures.iter().enumerate() {
+        let values = measure.with_method(Isa::best(), control, |method| {
+            method.listed(&columns, &prepared, &listed, control)
+        })?;
+        measured.iter().zip(values).for_each(|(&at, value)| findings[at].measures[place] = value);
+    }
+    let among_marks = Pairs { columns: options.gap_marks, target: None }.count();
+    let wanted = pairs.count() - if options.target.is_some() { 0 } else { among_marks };
     Ok(Scan {
-        findings: findings.collect(),
+        findings,
+        facts,
+        groups,
         tested: q_values.tests,
-        untestable: pairs.count() - q_values.tests,
+        untestable: wanted - q_values.tests,
         discoveries: q_values.discoveries,
     })
+}
+
+fn counts_rows(column: &Column) -> bool {
+    let Values::Numeric(Numbers { offsets, .. }) = &column.values else { return false };
+    offsets.first().is_some_and(|&first| first == 0.0 || first == 1.0)
+        && offsets.windows(2).all(|pair| pair[1] - pair[0] == 1.0)
 }
 
 impl ScanOptions {
     fn check(&self, columns: usize) -> Result<(), Error> {
         let invalid = |option, value: String, expected: String| {
             Err(Error::InvalidOption { option, value, expected })
+        };
+        let Some(columns) = columns.checked_sub(self.gap_marks) else {
+            return invalid("gap_marks", self.gap_marks.to_string(), format!("at most {columns}"));
         };
         match self.target {
             Some(target) if target >= columns => invalid(

@@ -76,19 +76,20 @@ impl Selector<'_> {
     /// Tests every pair, and lists the bounds from `resume` down.
     fn screen(&self, resume: Option<Candidate>) -> Result<Screen, Error> {
         let (ln_fdr, capacity) = (self.fdr.ln(), self.bounds_kept.max(self.top));
-        let screens = self.tester.screen(self.pairs, |screen: &mut Screen, x, y, cross| {
-            // Rounded up by more than single precision can be off, so no q-value is too small.
-            let ln_p = (cross.ln_p_value() * (1.0 - 4e-6) + 2e-4).min(0.0);
-            screen.histogram.add(ln_p);
-            screen.by_p_value.offer(Candidate { score: 0.0, ln_p, x, y }, self.top);
-            if ln_p <= ln_fdr {
-                let of_no_use = screen.by_bound.cut_off.map_or(0.0, |cut_off| cut_off.score);
-                let candidate = Candidate { score: cross.strength_bound(of_no_use), ln_p, x, y };
-                if resume.is_none_or(|resume| candidate.order(&resume).is_ge()) {
-                    screen.by_bound.offer(candidate, capacity);
+        let screens =
+            self.tester.screen(self.pairs, |screen: &mut Screen, x, y, ln_p, bound| {
+                // Rounded up by more than single precision can be off, so no q-value is too small.
+                let ln_p = (ln_p * (1.0 - 4e-6) + 2e-4).min(0.0);
+                screen.histogram.add(ln_p);
+                screen.by_p_value.offer(Candidate { score: 0.0, ln_p, x, y }, self.top);
+                if ln_p <= ln_fdr {
+                    let of_no_use = screen.by_bound.cut_off.map_or(0.0, |cut_off| cut_off.score);
+                    let candidate = Candidate { score: bound(of_no_use), ln_p, x, y };
+                    if resume.is_none_or(|resume| candidate.order(&resume).is_ge()) {
+                        screen.by_bound.offer(candidate, capacity);
+                    }
                 }
-            }
-        })?;
+            })?;
         Ok(screens.into_iter().fold(Screen::default(), |mut all, screen| {
             all.histogram.merge(&screen.histogram);
             all.by_p_value.merge(screen.by_p_value);

@@ -1,6 +1,6 @@
 //! Columns of levels.
 
-use covary_stats::{Categories, Numbers, Unit, Values};
+use covary_stats::{Categories, Numbers, Unit};
 use foldhash::HashMap;
 
 use super::gap;
@@ -41,23 +41,6 @@ pub(super) fn truth_values(labels: &[String]) -> Option<Vec<Option<Number>>> {
         None => gap::among_numbers(label).map(|_| None),
     };
     labels.iter().map(value).collect()
-}
-
-/// Keeps ordered levels as categories, unless two are in use. Those become 0 and 1, because a
-/// correlation would otherwise take its sign from the alphabet.
-pub(super) fn from_ordered(ordered: Categories, remarks: &mut Vec<Remark>) -> Values<'static> {
-    let counts = super::counts(&ordered);
-    let used: Vec<usize> = (0..counts.len()).filter(|&level| counts[level] > 0).collect();
-    let [low, high] = used[..] else { return Values::Categorical(ordered) };
-    let [zero, one] = [low, high].map(|level| quoted(&ordered.levels[level]));
-    remarks.push(Remark::Reading(format!("{zero} is 0 and {one} is 1, in the declared order")));
-    let value = |&code: &u32| match code as usize {
-        level if level == low => 0.0,
-        level if level == high => 1.0,
-        _ => f64::NAN,
-    };
-    let offsets = ordered.codes.iter().map(value).collect();
-    Values::Numeric(Numbers { offsets, origin: 0, unit: Unit::Number })
 }
 
 /// Makes each distinct number a level.

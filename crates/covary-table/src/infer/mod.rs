@@ -71,7 +71,6 @@ pub(crate) fn values<'a>(
         (Cells::Numbers(numbers), _) => Values::Numeric(numbers),
         (Cells::Categories(text) | Cells::Ordered(text), Some(ColumnType::Numeric))
         | (Cells::Text(text), _) => return from_text(text, declared, conventions, remarks),
-        (Cells::Ordered(levels), None) => category::from_ordered(levels, remarks),
         (Cells::Categories(levels) | Cells::Ordered(levels), _) => Values::Categorical(levels),
     };
     Ok((values, Notation::Plain))

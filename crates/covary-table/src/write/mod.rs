@@ -29,6 +29,8 @@ pub use atomic::{check_writable, write_atomically};
 #[derive(Clone, Debug, Default)]
 pub struct Sheet {
     columns: Vec<(String, Entries)>,
+    /// Further fields of each row, which only JSON can hold.
+    nested: Vec<(String, Vec<serde_json::Value>)>,
 }
 
 /// One column of a [`Sheet`].
@@ -61,6 +63,15 @@ impl Sheet {
     pub fn push(&mut self, name: impl Into<String>, entries: Entries) {
         assert!(self.columns.is_empty() || entries.len() == self.rows(), "uneven result columns");
         self.columns.push((name.into(), entries));
+    }
+
+    /// Gives each row a field that is written only as JSON.
+    ///
+    /// # Panics
+    /// Unless there is one value a row.
+    pub fn push_nested(&mut self, name: impl Into<String>, values: Vec<serde_json::Value>) {
+        assert!(values.len() == self.rows(), "uneven result columns");
+        self.nested.push((name.into(), values));
     }
 
     /// Returns each column's name and entries.

@@ -25,10 +25,14 @@ pub(super) fn write_json(sheet: &Sheet, out: &mut impl Write) -> io::Result<()> 
     for row in 0..sheet.rows() {
         out.write_all(if row == 0 { b"\n{" } else { b",\n{" })?;
         for (column, key) in keys.iter().enumerate() {
+            out.write_all(if column == 0 { b"" } else { b"," })?;
             out.write_all(key.as_bytes())?;
             cells.write(row, column, out)?;
-            out.write_all(if column + 1 < keys.len() { b"," } else { b"}" })?;
         }
+        for (name, values) in &sheet.nested {
+            write!(out, ",{}:{}", json_text(name), json(&values[row]))?;
+        }
+        out.write_all(b"}")?;
     }
     out.write_all(b"\n]\n")
 }
@@ -79,7 +83,14 @@ fn csv_text(text: &str) -> String {
 }
 
 fn json_text(text: &str) -> String {
-    let quoted = serde_json::Value::from(text).to_string();
+    json(&text.into())
+}
+
+fn json(value: &serde_json::Value) -> String {
+    let text = value.to_string();
+    if !text.contains(steers_terminal) {
+        return text;
+    }
     let safe = |c| if steers_terminal(c) { format!("\\u{:04x}", u32::from(c)) } else { c.into() };
-    quoted.chars().map(safe).collect()
+    text.chars().map(safe).collect()
 }
