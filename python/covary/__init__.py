@@ -2,7 +2,7 @@
 
 `scan` tests and ranks every pair of columns, `matrix` computes one measure between all of them,
 and `measure`, `independence_test` and `shape` take a single pair. `embed`, `embed_pairs` and
-`similar` treat pairs as vectors.
+`similar` treat pairs as vectors. `MCRClassifier` predicts classes, and `h_score` ranks features.
 """
 
 from importlib import import_module
@@ -27,6 +27,7 @@ __all__ = [
     "Embedding",
     "IndependenceTest",
     "Level",
+    "MCRClassifier",
     "Matrix",
     "MaximalCorrelation",
     "Pairs",
@@ -35,6 +36,7 @@ __all__ = [
     "__version__",
     "embed",
     "embed_pairs",
+    "h_score",
     "independence_test",
     "matrix",
     "measure",
@@ -49,12 +51,14 @@ _MODULES = {
     "Correlations": "_shapes",
     "Embedding": "_results",
     "Level": "_shapes",
+    "MCRClassifier": "_mcr",
     "Matrix": "_results",
     "MaximalCorrelation": "_maximal",
     "Pairs": "_results",
     "Scan": "_results",
     "Shape": "_shapes",
     "embed_pairs": "_tables",
+    "h_score": "_mcr",
     "matrix": "_tables",
     "scan": "_tables",
     "similar": "_tables",
@@ -62,6 +66,7 @@ _MODULES = {
 
 if TYPE_CHECKING:
     from ._maximal import MaximalCorrelation
+    from ._mcr import MCRClassifier, h_score
     from ._results import Embedding, Matrix, Pairs, Scan
     from ._shapes import Correlations, Level, Shape
     from ._tables import embed_pairs, matrix, scan, similar

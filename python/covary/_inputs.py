@@ -34,7 +34,7 @@ def table(data: Any) -> tuple[str, list[Any], Any]:
     if isinstance(data, Mapping):
         return "columns", list(data), list(data.values())
     if isinstance(data, (list, tuple)):
-        data = _from_sequence(data)
+        data = from_sequence(data)
     if isinstance(data, np.ndarray):
         return _numpy_table(data)
     one_column = is_a(data, "pandas", "Series") or is_a(data, "polars", "Series")
@@ -63,7 +63,7 @@ def column(values: Any) -> tuple[str, Any, Any]:
     if hasattr(values, "__array__"):
         return _numpy_column(np.asarray(values))
     if isinstance(values, Iterable) and not isinstance(values, (str, bytes, Mapping, Set)):
-        return _numpy_column(_from_sequence(list(values)))
+        return _numpy_column(from_sequence(list(values)))
     raise TypeError(f"a column must be an array, a series or a list, not {type(values).__name__}")
 
 
@@ -81,7 +81,7 @@ def _exports_to_arrow(polars_dtype: Any) -> bool:
     return not polars_dtype.is_nested() and type(polars_dtype).__name__ not in odd
 
 
-def _from_sequence(cells: Any) -> NDArray[Any]:
+def from_sequence(cells: Any) -> NDArray[Any]:
     """Make an array of numbers if NumPy can do so exactly, and otherwise one of objects."""
     try:
         array = np.asarray(cells)

@@ -56,11 +56,7 @@ impl OutputArgs {
             }
         };
         if let Some(path) = path {
-            if path.canonicalize().is_ok_and(|path| input.canonicalize().is_ok_and(|i| i == path)) {
-                let name = quoted(&path.to_string_lossy());
-                return Err(Failure::Usage(format!("-o would overwrite the input, {name}")));
-            }
-            covary::check_writable(path)?;
+            check_destination(path, input, "-o")?;
         }
         Ok(Output { path, format })
     }
@@ -98,6 +94,15 @@ impl Output<'_> {
                 .map_err(|error| TableError::from(error).in_file("standard output")),
         }?)
     }
+}
+
+/// Checks that the file named by the option `flag` can be written, and is not the `input`.
+pub fn check_destination(path: &Path, input: &Path, flag: &str) -> Result<(), Failure> {
+    if path.canonicalize().is_ok_and(|path| input.canonicalize().is_ok_and(|i| i == path)) {
+        let name = quoted(&path.to_string_lossy());
+        return Err(Failure::Usage(format!("{flag} would overwrite the input, {name}")));
+    }
+    Ok(covary::check_writable(path)?)
 }
 
 /// Returns how many columns a line of notes should name.

@@ -4,6 +4,7 @@ mod arrow;
 mod column;
 mod error;
 mod maximal;
+mod mcr;
 mod model;
 mod pairs;
 mod run;
@@ -22,6 +23,8 @@ mod _native {
 
     #[pymodule_export]
     use crate::maximal::Transformations;
+    #[pymodule_export]
+    use crate::mcr::{Mcr, h_score};
     #[pymodule_export]
     use crate::model::{DependenceModel, embed, shape};
     #[pymodule_export]

@@ -41,7 +41,7 @@ impl Reading {
                 dates: self.dates.map(|text| text.parse()).transpose()?,
                 encoding: self.encoding,
                 header: self.header,
-                ordinals: Vec::new(),
+                ..ReadOptions::default()
             };
             for (name, levels) in self.ordinals {
                 options.declare_ordinal(name, levels)?;

@@ -57,7 +57,37 @@ pub enum Error {
         /// What is allowed.
         expected: String,
     },
+    /// A classifier was given nothing to learn from.
+    #[error("no row has both a label and a weight above zero")]
+    NoExamples,
+    /// A feature given to a classifier was NaN or infinite, or overflowed.
+    #[error("a feature is not finite")]
+    NotFinite,
+    /// The features' covariance would not fit in memory.
+    #[error(
+        "{features} features are too many for so many rows; the limit is {limit} of one or the other"
+    )]
+    TooWide {
+        /// The features, after levels and bases are counted.
+        features: usize,
+        /// The most that the lesser of rows and features may be.
+        limit: usize,
+    },
+    /// Two models do not describe the same features.
+    #[error("the models cannot be merged: {0}")]
+    Unmergeable(&'static str),
     /// [`Progress::cancel`](crate::Progress::cancel) was called.
     #[error("cancelled")]
     Cancelled,
+}
+
+impl Error {
+    /// Makes an [`Error::InvalidOption`].
+    pub fn invalid(
+        option: &'static str,
+        value: impl ToString,
+        expected: impl Into<String>,
+    ) -> Self {
+        Self::InvalidOption { option, value: value.to_string(), expected: expected.into() }
+    }
 }

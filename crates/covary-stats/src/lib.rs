@@ -12,6 +12,7 @@ mod explain;
 mod hgr;
 mod levels;
 mod maximal;
+pub mod mcr;
 mod measure;
 mod measures;
 mod null;

@@ -2,7 +2,7 @@
 
 use foldhash::{HashMap, HashSet};
 
-use crate::{ColumnType, Error, ReadOptions};
+use crate::{ColumnType, Error, Notation, ReadOptions};
 
 /// A column that the options ask for.
 #[derive(Clone, Debug)]
@@ -16,6 +16,7 @@ pub(crate) struct Wanted {
     pub declared: Option<ColumnType>,
     /// Its levels from lowest to highest, if it is declared ordinal.
     pub order: Option<Vec<String>>,
+    pub notation: Option<Notation>,
 }
 
 /// Gives every column its own name, then picks those that `options` ask for.
@@ -23,6 +24,7 @@ pub(crate) fn choose(mut names: Vec<String>, options: &ReadOptions) -> Result<Ve
     let mut originals = tell_apart(&mut names);
     let mut order: Vec<usize> = (0..names.len()).collect();
     let mut declared = vec![None; names.len()];
+    let notations: HashMap<_, _> = options.notations.iter().map(|(name, of)| (name, of)).collect();
     let mut orders = HashMap::default();
     let ReadOptions { columns, exclude, required, types, ordinals, .. } = options;
     if columns.len() + exclude.len() + required.len() + types.len() + ordinals.len() > 0 {
@@ -49,6 +51,7 @@ pub(crate) fn choose(mut names: Vec<String>, options: &ReadOptions) -> Result<Ve
     }
     let wanted = |index: usize| Wanted {
         index,
+        notation: notations.get(&names[index]).map(|&notation| notation.clone()),
         name: std::mem::take(&mut names[index]),
         original: originals[index].take(),
         declared: declared[index],

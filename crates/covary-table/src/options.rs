@@ -2,7 +2,9 @@
 
 use std::str::FromStr;
 
-use crate::Error;
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, Notation};
 
 /// Which columns to read, and whatever the file itself cannot tell. The defaults infer everything.
 #[derive(Clone, Debug, Default)]
@@ -17,6 +19,8 @@ pub struct ReadOptions {
     pub types: Vec<(String, ColumnType)>,
     /// The columns whose levels have a direction, each with its levels from lowest to highest.
     pub ordinals: Vec<(String, Vec<String>)>,
+    /// The columns to read as earlier ones were, whatever their cells and `types` suggest.
+    pub notations: Vec<(String, Notation)>,
     /// The character between the fields of delimited text.
     pub delimiter: Option<Delimiter>,
     /// The decimal mark of numbers written as text.
@@ -39,7 +43,8 @@ pub enum ColumnType {
 }
 
 /// The character between a number's whole part and its fraction.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Decimal {
     /// 1,234.5
     Point,
@@ -48,7 +53,8 @@ pub enum Decimal {
 }
 
 /// Which of a date's first two numbers is the day.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum DateOrder {
     /// 01/02/2024 is in February.
     DayFirst,
@@ -59,6 +65,16 @@ pub enum DateOrder {
 /// An ASCII character that can separate fields: one that is part of no number, quote or line end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Delimiter(pub(crate) u8);
+
+impl ReadOptions {
+    /// Also reads these columns, as their own text unless they have a notation, to copy them out.
+    pub fn keep_as_text(&mut self, names: &[String]) {
+        self.required.extend_from_slice(names);
+        let as_text = names.iter().map(|name| (name.clone(), Notation::Levels(Vec::new())));
+        // Later entries overrule earlier ones.
+        self.notations.splice(..0, as_text);
+    }
+}
 
 impl FromStr for ColumnType {
     type Err = Error;

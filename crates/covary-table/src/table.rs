@@ -2,13 +2,13 @@
 
 use std::fmt;
 
-use covary_stats::{Categories, Column, Control, Numbers, Values};
+use covary_stats::{Categories, Column, Control, Numbers, Unit, Values};
 use rayon::prelude::*;
 
 use crate::infer::{self, Conventions};
 use crate::names::{self, Wanted};
 use crate::text::{count_of, quoted};
-use crate::{ColumnType, Error, ReadOptions, ordinal};
+use crate::{ColumnType, Error, Notation, ReadOptions, ordinal};
 
 /// Columns of equal length, each with its own name.
 ///
@@ -43,6 +43,8 @@ pub struct Field<'a> {
     pub unreadable: Option<String>,
     /// The judgements made in reading it.
     pub remarks: Vec<Remark>,
+    /// How its text spelled numbers or dates.
+    spelling: Notation,
 }
 
 /// Something that a user should know about a column.
@@ -154,8 +156,42 @@ impl<'a> Field<'a> {
         cells: Cells<'a>,
         declared: Option<ColumnType>,
     ) -> Self {
-        let wanted = Wanted { index: 0, name: name.into(), original: None, declared, order: None };
+        let wanted = Wanted {
+            index: 0,
+            name: name.into(),
+            original: None,
+            declared,
+            order: None,
+            notation: None,
+        };
         Self::new(wanted, cells, Conventions::default())
+    }
+
+    /// Reads one column as an earlier one was read.
+    pub fn in_notation(name: impl Into<String>, cells: Cells<'a>, notation: Notation) -> Self {
+        let (name, notation) = (name.into(), Some(notation));
+        let wanted =
+            Wanted { index: 0, name, original: None, declared: None, order: None, notation };
+        Self::new(wanted, cells, Conventions::default())
+    }
+
+    /// Returns the notation in which more cells of this column should be read.
+    pub fn notation(&self) -> Notation {
+        match (&self.column.values, &self.spelling) {
+            (Values::Categorical(categories), _) => Notation::Levels(categories.levels.clone()),
+            (Values::Numeric(Numbers { unit: Unit::Timestamp, .. }), Notation::Plain) => {
+                Notation::Dates(None)
+            }
+            (_, spelling) => spelling.clone(),
+        }
+    }
+
+    /// Returns each cell as text.
+    pub fn labels(&self) -> Categories {
+        match &self.column.values {
+            Values::Categorical(categories) => categories.clone(),
+            Values::Numeric(numbers) => infer::category::from_numbers(numbers),
+        }
     }
 
     pub(crate) fn new(wanted: Wanted, cells: Cells<'a>, conventions: Conventions) -> Self {
@@ -167,17 +203,30 @@ impl<'a> Field<'a> {
         }
         let ordered = wanted.order.is_some()
             || matches!(cells, Cells::Ordered(_)) && wanted.declared.is_none();
-        let mut read = infer::values(cells, wanted.declared, conventions, &mut remarks);
+        let mut read = match &wanted.notation {
+            Some(notation) => notation.impose(cells, conventions, &mut remarks),
+            None => infer::values(cells, wanted.declared, conventions, &mut remarks),
+        };
         if let Some(order) = wanted.order {
             read = read
                 .and_then(|(values, notation)| Ok((ordinal::arrange(values, order)?, notation)));
         }
-        let (column, unreadable) = match read {
-            Ok((values, _)) => (Column { name: wanted.name, values }, None),
-            Err(why) => (Column::numeric(wanted.name, vec![f64::NAN; rows]), Some(why)),
+        let (column, spelling, unreadable) = match read {
+            Ok((values, spelling)) => (Column { name: wanted.name, values }, spelling, None),
+            Err(why) => {
+                (Column::numeric(wanted.name, vec![f64::NAN; rows]), Notation::Plain, Some(why))
+            }
         };
         let unnamed = wanted.original.is_some_and(|name| name.is_empty());
-        Self { column, unnamed, declared: wanted.declared.is_some(), ordered, unreadable, remarks }
+        Self {
+            column,
+            unnamed,
+            declared: wanted.declared.is_some(),
+            ordered,
+            unreadable,
+            remarks,
+            spelling,
+        }
     }
 }
 

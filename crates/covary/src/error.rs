@@ -24,6 +24,12 @@ pub enum Error {
         /// The others.
         skipped: Vec<Skipped>,
     },
+    /// No column can be used to predict.
+    #[error("a column to predict from is needed, but {}", shortage(None, .0))]
+    NoInputs(Vec<Skipped>),
+    /// The contents of a saved model or plan cannot be read.
+    #[error("{0}")]
+    Stored(String),
     /// A column that was asked for by name cannot be used.
     #[error("column {} cannot be used: {}", quoted(&.0.name), .0.reason)]
     Unusable(Skipped),

@@ -3,6 +3,7 @@
 //! Read a [`Table`], then [`scan`] it, look closely at one [`pair`], or compute a [`matrix`].
 //! [`measure`] and [`independence_test`] take two bare [`Column`]s, and so does [`shape`].
 //! [`embed`] and [`similar`] treat pairs as vectors, and [`train`] makes the models behind them.
+//! [`mcr`] is a classifier in closed form.
 //!
 //! # Examples
 //! ```
@@ -21,12 +22,15 @@
 mod embed;
 mod error;
 mod matrix;
+pub mod mcr;
 mod model;
 mod notes;
 mod pair;
 mod scan;
+mod schema;
 mod select;
 mod shape;
+mod stored;
 pub mod train;
 mod watch;
 
@@ -48,6 +52,7 @@ pub use model::{Correlations, DependenceModel};
 pub use notes::Notes;
 pub use pair::{Pair, pair};
 pub use scan::{Scan, ScanOptions, scan};
+pub use schema::Schema;
 pub use select::{SkipReason, Skipped, readable};
 pub use shape::{Shape, ShapeLabel, shape};
 pub use watch::{progress_bar, watch};

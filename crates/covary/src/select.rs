@@ -138,10 +138,13 @@ fn skipped(field: &Field<'_>, reason: SkipReason) -> Skipped {
 
 /// Returns the column with its ordered levels as numbers. Other numbers are not copied.
 pub(crate) fn directed<'t>(field: &'t Field<'_>) -> Column<'t> {
-    let column = match field.directed() {
-        Cow::Borrowed(column) => column,
-        Cow::Owned(column) => return column,
-    };
+    match field.directed() {
+        Cow::Borrowed(column) => borrow(column),
+        Cow::Owned(column) => column,
+    }
+}
+
+pub(crate) fn borrow<'t>(column: &'t Column<'_>) -> Column<'t> {
     let values = match &column.values {
         Values::Numeric(Numbers { offsets, origin, unit }) => {
             Values::Numeric(Numbers { offsets: offsets[..].into(), origin: *origin, unit: *unit })

@@ -2,6 +2,7 @@
 
 mod embed;
 mod matrix;
+mod mcr;
 mod pair;
 mod scan;
 mod similar;
@@ -21,6 +22,9 @@ pub enum Command {
     Similar(similar::Args),
     /// Computes a vector for each pair of numeric columns, and map coordinates
     Embed(embed::Args),
+    /// Fits, applies and judges a classifier in closed form: maximal correlation regression
+    #[command(subcommand)]
+    Mcr(mcr::Command),
     /// Trains a dependence model from a recipe
     Train(train::Args),
 }
@@ -33,6 +37,7 @@ impl Command {
             Self::Matrix(args) => matrix::run(&args),
             Self::Similar(args) => similar::run(&args),
             Self::Embed(args) => embed::run(&args),
+            Self::Mcr(command) => mcr::run(&command),
             Self::Train(args) => train::run(&args),
         }
     }

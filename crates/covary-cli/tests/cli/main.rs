@@ -2,6 +2,7 @@
 
 mod columns;
 mod failures;
+mod mcr;
 mod numbers;
 mod output;
 mod shapes;

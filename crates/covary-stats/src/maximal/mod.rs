@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use axis::Axis;
 use transform::Transform;
+pub(crate) use transform::locate;
 
 use crate::hgr::{Mode, modes};
 use crate::prepare::Prepared;

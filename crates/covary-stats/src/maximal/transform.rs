@@ -68,7 +68,7 @@ impl Transform {
 
 /// Returns the last of the ascending `points` that is not above `value`, and how far `value` lies
 /// towards the next. Beyond either end it returns that end.
-pub(super) fn locate(points: &[f64], value: f64) -> (usize, f64) {
+pub(crate) fn locate(points: &[f64], value: f64) -> (usize, f64) {
     let point = points.partition_point(|&point| point <= value).saturating_sub(1);
     match points.get(point..point + 2) {
         Some(&[low, high]) if value > low => {

@@ -43,7 +43,9 @@ pub(crate) fn read(source: &Source<'_>, options: &ReadOptions) -> Result<Table<'
     let wanted = names::choose(std::mem::take(&mut layout.names), options)?;
     let mut modes = vec![Mode::Skip; layout.plain.len()];
     for column in &wanted {
-        let plain = layout.plain[column.index] && column.declared != Some(ColumnType::Categorical);
+        let plain = layout.plain[column.index]
+            && column.declared != Some(ColumnType::Categorical)
+            && column.notation.as_ref().is_none_or(|notation| notation.is_plain(layout.decimal));
         modes[column.index] = if plain { Mode::Number } else { Mode::Text };
     }
     let (mut sinks, doubt) = read_columns(open()?, &layout, &modes, source)?;

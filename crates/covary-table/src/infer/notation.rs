@@ -1,16 +1,18 @@
 //! Reading new cells as an earlier column was read.
 
-use covary_stats::{Unit, Values};
-use foldhash::HashMap;
+use covary_stats::{Categories, Unit, Values};
+use foldhash::{HashMap, HashSet};
+use serde::{Deserialize, Serialize};
 
 use super::number::{self, Number};
 use super::{Conventions, Reading, category, date, gap};
-use crate::text::{quoted, relabel};
-use crate::{Cells, DateOrder, Decimal};
+use crate::text::{count_of, quoted, relabel};
+use crate::{Cells, ColumnType, DateOrder, Decimal, Remark};
 
 /// How a column spells its values. Inference weighs a whole column, so a few new cells on their
 /// own could be read another way; with a notation, each cell's value depends on that cell alone.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Notation {
     /// Categories, with the levels that are known.
     Levels(Vec<String>),
@@ -80,6 +82,93 @@ impl Notation {
         super::numeric(&text, &counts, reading, &mut Vec::new()).map(|(values, _)| values)
     }
 
+    /// Returns whether a cell that is a plain number in a file with this decimal mark is that here.
+    pub(crate) fn is_plain(&self, in_file: Option<Decimal>) -> bool {
+        match self {
+            Self::Numbers { decimal, .. } => in_file == Some(*decimal),
+            _ => *self == Self::Plain,
+        }
+    }
+
+    /// Does as [`Notation::read`], and remarks on what was new. A file may have been saved another
+    /// way since, so the `given` conventions come first, and inference is tried on what is not covered.
+    pub(crate) fn impose<'a>(
+        &self,
+        cells: Cells<'a>,
+        given: Conventions,
+        remarks: &mut Vec<Remark>,
+    ) -> Result<(Values<'a>, Self), String> {
+        let notation = match self.clone() {
+            Self::Levels(levels) => {
+                let values = self.read(cells)?;
+                remarks.extend(new_levels(&levels, &values));
+                return Ok((values, Self::Plain));
+            }
+            Self::Numbers { decimal, symbol } => {
+                Self::Numbers { decimal: given.decimal.unwrap_or(decimal), symbol }
+            }
+            Self::Dates(order) => Self::Dates(given.dates.or(order)),
+            Self::Plain => Self::Numbers {
+                decimal: given.decimal.or(given.likely_decimal).unwrap_or(Decimal::Point),
+                symbol: None,
+            },
+        };
+        let (values, notation) = match cells {
+            Cells::Text(text) | Cells::Categories(text) | Cells::Ordered(text) => {
+                notation.or_inferred(text, given, remarks)?
+            }
+            cells => (notation.read(cells)?, notation),
+        };
+        let Values::Numeric(numbers) = &values else { unreachable!("the notation is numeric") };
+        let (dates, empty) =
+            (numbers.unit == Unit::Timestamp, !numbers.offsets.iter().any(|v| v.is_finite()));
+        match matches!(self, Self::Dates(_)) {
+            true if !dates && !empty => Err("it holds numbers, but held dates when fitted".into()),
+            false if dates && !empty => Err("it holds dates, but held numbers when fitted".into()),
+            _ => Ok((values, notation)),
+        }
+    }
+
+    fn or_inferred(
+        self,
+        text: Categories,
+        given: Conventions,
+        remarks: &mut Vec<Remark>,
+    ) -> Result<(Values<'static>, Self), String> {
+        let counts = super::counts(&text);
+        let labels = text
+            .levels
+            .iter()
+            .map(|label| label.trim())
+            .zip(counts)
+            .filter(|(_, count)| *count > 0);
+        let filled =
+            labels.filter(|(label, _)| !label.is_empty() && gap::among_numbers(label).is_none());
+        let (unread, read): (Vec<_>, Vec<_>) =
+            filled.partition(|(label, _)| !matches!(self.value(label), Ok(Some(_))));
+        if let Some((example, _)) = unread.first() {
+            let (mut own_remarks, known) = (Vec::new(), read.iter().map(|(_, count)| count).sum());
+            match super::from_text(text.clone(), Some(ColumnType::Numeric), given, &mut own_remarks)
+            {
+                Ok((Values::Numeric(numbers), notation))
+                    if numbers.offsets.iter().filter(|v| v.is_finite()).count() > known =>
+                {
+                    remarks.append(&mut own_remarks);
+                    return Ok((Values::Numeric(numbers), notation));
+                }
+                Err(doubt) if doubt.contains("; set --") => return Err(doubt),
+                _ if read.is_empty() => {
+                    return Err(format!(
+                        "it holds text such as {}, but did not when fitted",
+                        quoted(example)
+                    ));
+                }
+                _ => remarks.extend(Remark::missing(unread.into_iter())),
+            }
+        }
+        Ok((self.read(Cells::Text(text))?, self))
+    }
+
     fn value(&self, label: &str) -> Result<Option<Number>, String> {
         let number = |decimal, symbol| {
             let truth = || category::truth(label).map(|true_| Number::Whole(true_.into()));
@@ -100,6 +189,19 @@ impl Notation {
             _ => number(Decimal::Point, None).map_or_else(only_moment, |value| Ok(Some(value))),
         }
     }
+}
+
+fn new_levels(known: &[String], values: &Values<'_>) -> Option<Remark> {
+    let (Values::Categorical(categories), false) = (values, known.is_empty()) else { return None };
+    let known: HashSet<&String> = known.iter().collect();
+    let levels = categories.levels.iter().zip(super::counts(categories));
+    let new: Vec<_> =
+        levels.filter(|(level, count)| *count > 0 && !known.contains(level)).collect();
+    let cells = count_of(new.iter().map(|(_, count)| *count as u64).sum(), "cell");
+    Some(Remark::Reading(format!(
+        "{cells} of a level not seen in fitting, such as {}",
+        quoted(new.first()?.0)
+    )))
 }
 
 /// Gives ` a` and `a`, `True` and `true`, or `1.0` and `1` the same spelling.
