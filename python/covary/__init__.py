@@ -3,6 +3,7 @@
 `scan` tests and ranks every pair of columns, `matrix` computes one measure between all of them,
 and `measure`, `independence_test` and `shape` take a single pair. `embed`, `embed_pairs` and
 `similar` treat pairs as vectors. `MCRClassifier` predicts classes, and `h_score` ranks features.
+`FeatureGenerator` adds features for a model.
 """
 
 from importlib import import_module
@@ -25,6 +26,8 @@ __all__ = [
     "Correlations",
     "DependenceModel",
     "Embedding",
+    "Feature",
+    "FeatureGenerator",
     "IndependenceTest",
     "Level",
     "MCRClassifier",
@@ -50,6 +53,8 @@ __all__ = [
 _MODULES = {
     "Correlations": "_shapes",
     "Embedding": "_results",
+    "Feature": "_features",
+    "FeatureGenerator": "_features",
     "Level": "_shapes",
     "MCRClassifier": "_mcr",
     "Matrix": "_results",
@@ -65,6 +70,7 @@ _MODULES = {
 }
 
 if TYPE_CHECKING:
+    from ._features import Feature, FeatureGenerator
     from ._maximal import MaximalCorrelation
     from ._mcr import MCRClassifier, h_score
     from ._results import Embedding, Matrix, Pairs, Scan

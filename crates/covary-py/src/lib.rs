@@ -3,6 +3,7 @@
 mod arrow;
 mod column;
 mod error;
+mod features;
 mod maximal;
 mod mcr;
 mod model;
@@ -21,6 +22,8 @@ mod _native {
     use pyo3::prelude::*;
     use pyo3::types::PyTuple;
 
+    #[pymodule_export]
+    use crate::features::FeaturePlan;
     #[pymodule_export]
     use crate::maximal::Transformations;
     #[pymodule_export]

@@ -51,6 +51,13 @@ impl DependenceModel {
         Self(covary::DependenceModel::default())
     }
 
+    /// Return the shipped model as fine-tuned for features, with the heads `ridge` and
+    /// `kernel_ridge`: the probability that such a regression of y on x helps a classifier.
+    #[staticmethod]
+    fn usefulness() -> Self {
+        Self(covary::DependenceModel::usefulness())
+    }
+
     /// Read a model that `covary train` made.
     #[staticmethod]
     fn load(path: PathBuf) -> PyResult<Self> {

@@ -21,6 +21,7 @@
 
 mod embed;
 mod error;
+pub mod features;
 mod matrix;
 pub mod mcr;
 mod model;

@@ -1,6 +1,7 @@
 //! One file a command.
 
 mod embed;
+mod features;
 mod matrix;
 mod mcr;
 mod pair;
@@ -25,6 +26,9 @@ pub enum Command {
     /// Fits, applies and judges a classifier in closed form: maximal correlation regression
     #[command(subcommand)]
     Mcr(mcr::Command),
+    /// Generates features that help a model predict a target
+    #[command(subcommand)]
+    Features(features::Command),
     /// Trains a dependence model from a recipe
     Train(train::Args),
 }
@@ -38,6 +42,7 @@ impl Command {
             Self::Similar(args) => similar::run(&args),
             Self::Embed(args) => embed::run(&args),
             Self::Mcr(command) => mcr::run(&command),
+            Self::Features(command) => features::run(&command),
             Self::Train(args) => train::run(&args),
         }
     }

@@ -2,6 +2,7 @@
 
 mod columns;
 mod failures;
+mod features;
 mod mcr;
 mod numbers;
 mod output;

@@ -13,8 +13,8 @@ use crate::{Column, ColumnType, Control, Error, ReadOptions, Table, TableError, 
 
 const TABLE_EXTENSIONS: [&str; 6] = ["csv", "tsv", "gz", "parquet", "arrow", "feather"];
 
-/// Reads the numeric columns of each table in a folder, in the order of their names.
-pub(super) fn table_pairs(folder: &Path, control: &Control) -> Result<TablePairs, Error> {
+/// Lists the tables in a folder, in the order of their names.
+pub(super) fn tables_in(folder: &Path) -> Result<Vec<PathBuf>, Error> {
     let list = || folder.read_dir()?.map(|entry| Ok(entry?.path())).collect::<std::io::Result<_>>();
     let mut paths: Vec<PathBuf> =
         list().map_err(|e| TableError::from(e).in_file(folder.display()))?;
@@ -23,8 +23,13 @@ pub(super) fn table_pairs(folder: &Path, control: &Control) -> Result<TablePairs
         TABLE_EXTENSIONS.iter().any(is)
     });
     paths.sort();
+    Ok(paths)
+}
+
+/// Reads the numeric columns of each table in a folder.
+pub(super) fn table_pairs(folder: &Path, control: &Control) -> Result<TablePairs, Error> {
     let mut tables = Vec::new();
-    for path in paths {
+    for path in tables_in(folder)? {
         let table = Table::read(path, &ReadOptions::default(), control)?;
         let columns = Selection::of(&table, |_, _| false).columns;
         tables.push(columns.iter().filter_map(|c| numbers(c).ok().map(<[f64]>::to_vec)).collect());

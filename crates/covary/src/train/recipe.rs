@@ -11,6 +11,7 @@ use super::{
     DenseNet, Head, LabelledPairs, Output, PictureKind, Source, Symmetry, Target, Task, Training,
     data,
 };
+use crate::features::UsefulPairs;
 use crate::model::read_file;
 use crate::{Control, DependenceModel, Error};
 
@@ -56,6 +57,11 @@ enum SourceEntry {
         #[serde(default)]
         resample: bool,
     },
+    Usefulness {
+        share: Option<f64>,
+        target: String,
+        pairs: u16,
+    },
 }
 
 /// Reads a recipe, and the tables and labels that it names.
@@ -78,11 +84,11 @@ pub fn read_recipe(path: &Path, data: Option<&Path>, control: &Control) -> Resul
     let needs_tables = |entry: &SourceEntry| {
         matches!(entry, SourceEntry::Tables { .. } | SourceEntry::Shapes { real_margins: true, .. })
     };
+    let advice = "the recipe trains on real tables; name their folder with --data";
+    let folder = || data.ok_or_else(|| Error::in_file(path, advice));
     let mut tables = None;
     if recipe.source.iter().any(needs_tables) {
-        let advice = "the recipe trains on real tables; name their folder with --data";
-        let folder = data.ok_or_else(|| Error::in_file(path, advice))?;
-        tables = Some(Arc::new(data::table_pairs(folder, control)?));
+        tables = Some(Arc::new(data::table_pairs(folder()?, control)?));
     }
     let mut sources = Vec::new();
     for entry in recipe.source {
@@ -100,6 +106,10 @@ pub fn read_recipe(path: &Path, data: Option<&Path>, control: &Control) -> Resul
                 let pairs = data::labelled_pairs(&file, folder, &targets, control)?;
                 let pairs = LabelledPairs::new(pairs, resample);
                 (Arc::new(pairs.map_err(|error| Error::in_file(&file, error))?), share)
+            }
+            (SourceEntry::Usefulness { share, target, pairs }, _) => {
+                let paths = data::tables_in(folder()?)?;
+                (Arc::new(UsefulPairs::read(&paths, &target, pairs.into(), control)?), share)
             }
         };
         sources.push((source, share.unwrap_or(1.0)));

@@ -1,0 +1,20 @@
+//! Generating features from a table's columns, and choosing among columns. This crate does no I/O.
+//!
+//! Read a [`Target`], then [`generate`] a [`Plan`], or [`evaluate`] a way of generating one.
+
+mod evaluate;
+mod generate;
+mod leak;
+mod pairs;
+mod plan;
+mod rows;
+mod target;
+#[cfg(test)]
+mod testing;
+
+pub use evaluate::{Comparison, Evaluation, Folds, evaluate};
+pub use generate::{Generator, generate};
+pub use leak::leaks;
+pub use pairs::{Gate, LabelledPair, LabelledPairs, Regression, Shuffled, label_pairs};
+pub use plan::{Feature, Fitted, Plan};
+pub use target::{Labelled, Target, Task};
