@@ -123,7 +123,7 @@ def test_degenerate_tables_give_a_result(method):
 
 def test_a_copy_of_the_target_is_named():
     frame, y = curved()
-    with pytest.warns(UserWarning, match='leak: "refund"'):
+    with pytest.warns(UserWarning, match="leak: 'refund'"):
         generator = FeatureGenerator("autolearn").fit(frame.assign(refund=5 - y), y)
     assert generator.leaks_ == ["refund"]
 

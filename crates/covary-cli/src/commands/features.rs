@@ -64,9 +64,9 @@ pub struct FitArgs {
     #[arg(long, value_name = "OUT")]
     rows: Option<PathBuf>,
     #[command(flatten)]
-    output: OutputArgs,
-    #[command(flatten)]
     problem: ProblemArgs,
+    #[command(flatten)]
+    output: OutputArgs,
 }
 
 #[derive(clap::Args)]
@@ -99,9 +99,9 @@ pub struct EvaluateArgs {
     #[arg(long, value_name = "N", default_value_t = Folds::default().repeats)]
     repeats: usize,
     #[command(flatten)]
-    output: OutputArgs,
-    #[command(flatten)]
     problem: ProblemArgs,
+    #[command(flatten)]
+    output: OutputArgs,
 }
 
 #[derive(clap::Args)]
@@ -111,9 +111,9 @@ pub struct LabelArgs {
     #[arg(value_parser = clap::value_parser!(u32).range(1..=10_000_000))]
     pairs: u32,
     #[command(flatten)]
-    output: OutputArgs,
-    #[command(flatten)]
     problem: ProblemArgs,
+    #[command(flatten)]
+    output: OutputArgs,
 }
 
 pub fn run(command: &Command) -> Result<(), Failure> {

@@ -153,3 +153,27 @@ fn minimise(
     }
     Ok(point)
 }
+
+#[cfg(test)]
+mod tests {
+    use faer::Mat;
+
+    use super::*;
+
+    /// The expected values are those of scikit-learn 1.9's `LogisticRegression` and `Ridge`.
+    #[test]
+    fn predictions_are_scikit_learns() {
+        let train = Mat::from_fn(30, 2, |i, j| 2.0 * [(i as f64).sin(), (2.0 * i as f64).cos()][j]);
+        let test = Mat::from_fn(16, 2, |i, j| [-1.0, -0.3, 0.3, 1.0][[i / 4, i % 4][j]]);
+        let y = |i: usize| train[(i, 0)] + 0.5 * train[(i, 1)] + (i * 7 % 5) as f64 * 0.6;
+        let run = |target| predict(train.as_ref(), &target, test.as_ref(), &Control::default());
+        let classes = |count: usize| {
+            let codes = (0..30).map(|i| ((0.7 * y(i)) as u32).min(count as u32 - 1)).collect();
+            let found = run(Target::Classes { codes, count }).unwrap();
+            found.iter().map(f64::to_string).collect::<String>()
+        };
+        assert_eq!([classes(2), classes(3)], ["0000001111111111", "0000000101111111"]);
+        let found = run(Target::Numbers((0..30).map(y).collect())).unwrap();
+        assert!((found[0] + 0.1979).abs() < 1e-3 && (found[15] - 2.6091).abs() < 1e-3);
+    }
+}
