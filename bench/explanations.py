@@ -55,7 +55,10 @@ def given_cases(rows: int) -> Iterator[tuple[str, Maker]]:
             if kind == "two":
                 return curves(z) + curves(w) + errors, {"z": z, "w": w}
             if kind == "groups":
-                return curves(z) + rng.normal(size=(6, COLUMNS))[group] + errors, {"z": z, "g": labels}
+                return curves(z) + rng.normal(size=(6, COLUMNS))[group] + errors, {
+                    "z": z,
+                    "g": labels,
+                }
             values = curves(z) + errors * (0.2 + np.abs(z[:, None]) if kind == "fan" else 1)
             if kind == "flags":
                 values = (values > np.quantile(values, 0.9, axis=0)).astype(float)
@@ -110,7 +113,9 @@ def cluster_cases(gapminder: str | None) -> Iterator[tuple[str, Maker]]:
     table = pd.read_csv(gapminder).sort_values(["country", "year"])
     table["continent"] = table["continent"] == "Africa"
     years = table["year"].nunique()
-    blocks = table[["lifeExp", "gdpPercap", "pop", "continent"]].to_numpy(float).reshape(-1, years, 4)
+    blocks = (
+        table[["lifeExp", "gdpPercap", "pop", "continent"]].to_numpy(float).reshape(-1, years, 4)
+    )
 
     def shuffled(linked: bool) -> tuple[Array, dict[str, Any]]:
         orders = [rng.permutation(len(blocks)) for _ in range(COLUMNS)]
@@ -157,7 +162,9 @@ def note_rates(tables: int) -> None:
     margins: dict[str, Callable[[Array], Any]] = {
         "Numbers": lambda v: v,
         "Skewed": lambda v: np.exp(v / v.std()),
-        "Five-point scales": lambda v: np.digitize(v / v.std(), [-1.2, -0.4, 0.4, 1.2]).astype(float),
+        "Five-point scales": lambda v: np.digitize(v / v.std(), [-1.2, -0.4, 0.4, 1.2]).astype(
+            float
+        ),
         "Five levels": lambda v: np.array(list("caebd"))[np.argsort(np.argsort(v)) * 5 // len(v)],
     }
     print("| Columns | Rows | Independent | Related pairs |\n| --- | --- | --- | --- |")

@@ -81,7 +81,12 @@ def scan(
     for name, remark in found["remarks"]:
         remarks.setdefault(name, []).append(remark)
     tested, untestable, discoveries = found["counts"]
-    explained = (json.loads(found["explanations"]), found["repeats"], found["facts"], found["groups"])
+    explained = (
+        json.loads(found["explanations"]),
+        found["repeats"],
+        found["facts"],
+        found["groups"],
+    )
     return Scan(*_pairs(found), tested, untestable, discoveries, remarks, *explained)
 
 

@@ -79,7 +79,6 @@ LEVEL_COLUMNS = {
     "pandas numbered category": pd.Series([2, 1, 2, 3, 1, 3, None], dtype="category"),
     "polars": pl.Series(WORDS),
     "polars category": pl.Series(WORDS, dtype=pl.Categorical),
-    "polars enum": pl.Series(WORDS, dtype=pl.Enum(["z", "c", "b", "a"])),
     "Arrow numbered dictionary": pa.array([2, 1, 2, 3, 1, 3, None]).dictionary_encode(),
 }
 
@@ -96,6 +95,12 @@ def test_levels(kind):
     x = LEVEL_COLUMNS[kind]
     assert covary.measure(x, Y[: len(x)], "dcor") == pytest.approx(covary.measure(WORDS, Y, "dcor"))
     assert np.isnan(covary.measure(x, Y[: len(x)], "pearson"))
+
+
+def test_an_enum_has_a_direction():
+    x = pl.Series(WORDS, dtype=pl.Enum(["z", "c", "b", "a"]))
+    expected = covary.measure(x.to_physical(), Y, "pearson")
+    assert covary.measure(x, Y, "pearson") == pytest.approx(expected)
 
 
 def test_true_is_one():

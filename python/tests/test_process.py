@@ -22,11 +22,11 @@ def python(code, **options):
     return done
 
 
-def on_terminal(arguments, width):
+def on_terminal(arguments, width, height=24):
     import termios
 
     screen, terminal = os.openpty()
-    termios.tcsetwinsize(terminal, (24, width))
+    termios.tcsetwinsize(terminal, (height, width))
     subprocess.run([COMMAND, *arguments], stdout=terminal, stderr=subprocess.DEVNULL, check=True)
     os.write(terminal, b"\0")
     shown = b""
@@ -47,7 +47,7 @@ import sys
 sys.modules["pyarrow"] = None
 import covary, pandas
 frame = pandas.read_csv({str(example)!r}, parse_dates=["date"], dtype={{"weekday": "category"}})
-assert len(covary.scan(frame).to_pandas()) == len(covary.scan(frame.convert_dtypes())) == 78
+assert len(covary.scan(frame).to_pandas()) == len(covary.scan(frame.convert_dtypes())) == 102
 """)
 
 
@@ -78,7 +78,7 @@ def test_a_forked_child_can_use_threads_too(example):
 import multiprocessing, covary
 covary.scan({str(example)!r})
 with multiprocessing.get_context("fork").Pool(1) as pool:
-    assert pool.apply(covary.scan, [{str(example)!r}]).tested == 78
+    assert pool.apply(covary.scan, [{str(example)!r}]).tested == 102
 """)
 
 
@@ -119,8 +119,8 @@ def test_long_names_take_a_line_each(example, tmp_path):
     header, body = example.read_text().split("\n", 1)
     names = [f"daily {name} on record" for name in header.split(",")]
     (tmp_path / "long.csv").write_text(",".join(names) + "\n" + body)
-    lines = on_terminal(["scan", tmp_path / "long.csv"], 80)
-    assert len(lines) < 24
+    lines = on_terminal(["scan", tmp_path / "long.csv"], 80, 44)
+    assert 30 < len(lines) < 44
     assert all(any(name in line for name in names) for line in lines[2:])
 
 

@@ -17,7 +17,7 @@ HEADER = "x y n strength p_value q_value shape_label shape_confidence note pears
 def test_a_scan_converts_and_pickles(example):
     found = pickle.loads(pickle.dumps(covary.scan(example, top=None)))
     assert list(found.to_pandas()) == found.to_polars().columns == HEADER.split()
-    assert len(found) == found.tested == 78
+    assert len(found) == found.tested == 102
     assert found.discoveries == (found["q_value"] <= 0.05).sum()
     assert found.to_polars()["pearson"].null_count() == np.isnan(found["pearson"]).sum() > 0
     assert list(found.skipped) == ["day_id", "city"]

@@ -42,11 +42,17 @@ impl Layout {
         let brief = found.findings.iter().map(|finding| measure_text_width(&brief(found, finding)));
         let wanted = brief.max().unwrap_or(0);
         if wanted > 0 && layout.names != Names::Stacked {
+            let notes = found.findings.iter().filter_map(|finding| found.note(finding));
+            let in_full =
+                notes.map(|note| measure_text_width(&note)).max().unwrap_or(0) + GUTTER.len();
+            let at_ease =
+                width.saturating_sub(layout.whole_grid(found).width_without(&layout.spare).1);
             layout.spare.extend(SPARE_FOR_NOTES.into_iter().filter(unasked));
-            let left = width.saturating_sub(layout.whole_grid(found).least_width(&layout.spare));
+            let left =
+                width.saturating_sub(layout.whole_grid(found).width_without(&layout.spare).0);
             let room =
                 (wanted.min(NOTE_ROOM.0.max(width / 3)) + GUTTER.len()).min(left.max(NOTE_ROOM.1));
-            layout.width = Some((width, room.min(width / 2)));
+            layout.width = Some((width, room.max(in_full.min(at_ease)).min(width / 2)));
         }
         layout
     }

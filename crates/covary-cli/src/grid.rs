@@ -119,11 +119,14 @@ impl Grid {
         dropped
     }
 
-    /// Returns the width of a line once text is as short as it can be and stay readable, without
-    /// the columns headed as in `spare`.
-    pub fn least_width(&self, spare: &[&str]) -> usize {
+    /// Returns the width of a line without the columns headed as in `spare`: once text is as short
+    /// as it can be and stay readable, and in full.
+    pub fn width_without(&self, spare: &[&str]) -> (usize, usize) {
         let kept = self.columns.iter().filter(|column| !spare.contains(&column.cells[0].as_str()));
-        kept.map(|column| column.least_width() + GUTTER.len()).sum::<usize>() - GUTTER.len()
+        let sum = |width: fn(&GridColumn) -> usize| {
+            kept.clone().map(|column| width(column) + GUTTER.len()).sum::<usize>() - GUTTER.len()
+        };
+        (sum(GridColumn::least_width), sum(|column| column.width))
     }
 
     /// Returns whether more than a quarter of the names are cut short.

@@ -21,8 +21,8 @@ pub fn raise(error: impl Into<Error>) -> PyErr {
 /// Rewrites the advice in a message to name keyword arguments, not the command's options.
 pub fn for_python(message: &str) -> String {
     const OPTIONS: [(&str, &str); 11] = [
-        ("use --time COL, or --time row", "pass `time`, or time='row'"),
-        ("(use --time)", "(pass `time`)"),
+        ("use --time COL, --time row or --cluster COL", "pass `time`, time='row' or `cluster`"),
+        ("(use --time or --cluster)", "(pass `time` or `cluster`)"),
         ("(use --time ", "(pass `time`: "),
         ("(use --cluster ", "(pass `cluster`: "),
         ("set --header yes", "pass header=True"),

@@ -4,6 +4,7 @@ mod columns;
 mod failures;
 mod features;
 mod mcr;
+mod notes;
 mod numbers;
 mod output;
 mod shapes;

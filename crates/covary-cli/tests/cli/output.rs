@@ -27,7 +27,7 @@ fn a_file_holds_what_standard_output_would() {
     let table =
         Table::read(save("out.parquet"), &ReadOptions::default(), &Default::default()).unwrap();
     let names: Vec<&str> = table.fields().iter().map(|field| field.column.name.as_str()).collect();
-    assert_eq!((names.join(",").as_str(), table.rows()), (HEADER, 78));
+    assert_eq!((names.join(",").as_str(), table.rows()), (HEADER, 102));
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 3);
 }
 
@@ -35,13 +35,13 @@ fn a_file_holds_what_standard_output_would() {
 fn top_limits_the_rows_but_not_the_tests() {
     let (all, _) = rows(&["scan", EXAMPLE, "--top", "all"], "");
     let (best, summary) = rows(&["scan", EXAMPLE, "--top", "5"], "");
-    assert_eq!((all.len(), best.len()), (78, 5));
+    assert_eq!((all.len(), best.len()), (102, 5));
     for (of_all, of_best) in all.iter().zip(&best) {
         assert!(["x", "y", "strength", "p_value"].iter().all(|key| of_all[key] == of_best[key]));
         let q_value = of_all["q_value"].as_f64().unwrap();
         assert_close(&of_best["q_value"], q_value, 0.01 * q_value);
     }
-    assert!(summary.contains("78 pairs tested") && summary.contains("73 left out"), "{summary}");
+    assert!(summary.contains("102 pairs tested") && summary.contains("97 left out"), "{summary}");
 }
 
 #[test]

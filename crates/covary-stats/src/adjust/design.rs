@@ -7,12 +7,12 @@ use crate::hgr::keep_commonest;
 use crate::prepare::Ranked;
 
 /// The most knots on one column, and the most terms for all interactions together.
-const MOST_KNOTS: usize = 128;
+const MOST_KNOTS: usize = 192;
 const MOST_INTERACTIONS: usize = 256;
 /// Categorical columns are crossed while their cells average this many rows.
 const ROWS_PER_CELL: usize = 5;
 /// The weight of a value, against its rank, in spacing the knots. Ranks alone starve the tails.
-const VALUE_WEIGHT: f64 = 0.25;
+const VALUE_WEIGHT: f64 = 0.5;
 
 /// The terms of a regression on some columns, ready to be fitted to any other.
 pub(crate) struct Design {
@@ -45,7 +45,7 @@ impl Detail {
     /// Returns the detail that this many independent rows can bear. The knots grow with the rows,
     /// so that what they miss stays small beside the noise.
     pub fn for_rows(rows: usize, columns: usize) -> Self {
-        let knots = 1.2 * (rows as f64 / columns.max(1) as f64).sqrt();
+        let knots = 2.0 * (rows as f64 / columns.max(1) as f64).sqrt();
         Self {
             knots: (knots as usize)
                 .clamp(2, MOST_KNOTS.min(4 * MOST_KNOTS / columns.max(1)).max(2)),

@@ -8,7 +8,9 @@ use crate::Finding;
 /// Two sets of rows with this share in common are the same.
 pub(super) const SAME_ROWS: f64 = 0.9;
 /// A value carries a finding if less than this share of the strength is left without it.
-const LEFT: f64 = 0.5;
+const LEFT: f64 = 0.4;
+/// The same, where both columns have a value just for those rows, as for "no garage".
+const LEFT_IF_SHARED: f64 = 0.7;
 
 impl Explainer<'_> {
     /// Finds a two-valued column that marks the rows of one of the other's values. If the other
@@ -21,6 +23,7 @@ impl Explainer<'_> {
         let flag = (0..2).find(|&side| self.prepared[pair[side]].ranked.distinct() == 2)?;
         let column = pair[1 - flag];
         let matches = (0..tally.margins[flag].len()).filter_map(|bin| tally.counterpart(flag, bin));
+        let matches = matches.filter(|&(bin, _)| self.sketch(column).levels[bin].is_some());
         let (bin, overlap) = matches.max_by(|a, b| a.1.total_cmp(&b.1))?;
         let level = self.sketch(column).levels[bin].filter(|_| overlap >= SAME_ROWS)?;
         let (value, row) = self.value(column, level);
@@ -49,27 +52,27 @@ impl Explainer<'_> {
                 let rest = tally.without(side, bin);
                 // On few rows nothing is left of any finding.
                 let doubt = 2.0 / rest.rows.sqrt();
-                if doubt < LEFT * finding.strength && rest.excess() < LEFT * tally.excess() {
-                    suspects.push((tally.margins[side][bin], side, bin, doubt));
+                let is_shared = tally.counterpart(side, bin).is_some_and(|of| of.1 >= SAME_ROWS);
+                let most = finding.strength * if is_shared { LEFT_IF_SHARED } else { LEFT } - doubt;
+                if most > 0.0 && rest.excess() < 0.5 * tally.excess() {
+                    suspects.push((tally.margins[side][bin], side, bin, most, is_shared));
                 }
             }
         }
         // The fewer the rows that it takes, the more telling.
         suspects.sort_by(|a, b| a.0.total_cmp(&b.0));
         suspects.dedup();
-        suspects.into_iter().find_map(|(rows, side, bin, doubt)| {
+        suspects.into_iter().find_map(|(rows, side, bin, most, is_shared)| {
             let (column, sketch) = (pair[side], self.sketch(pair[side]));
-            let counterpart = tally.counterpart(side, bin).filter(|other| other.1 >= SAME_ROWS);
-            let strength_without = self.strength_without(pair, side, bin);
-            // With rows that only both columns' rare values hold, the other is left constant.
-            let strength_without = strength_without.or(counterpart.map(|_| 0.0))?;
-            if strength_without + doubt >= LEFT * finding.strength {
+            // If the other column is left constant, nothing is left of the finding.
+            let strength_without = self.strength_without(pair, side, bin).unwrap_or(0.0);
+            if strength_without >= most {
                 return None;
             }
             let (value, row) = self.value(column, sketch.levels[bin]?);
             let share = rows / tally.rows;
             let said = Explanation::CarriedBy { column, value, row, share, strength_without };
-            Some((said, counterpart.map(|_| RowSet::new(sketch, bin))))
+            Some((said, is_shared.then(|| RowSet::new(sketch, bin))))
         })
     }
 

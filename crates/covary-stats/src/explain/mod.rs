@@ -154,7 +154,8 @@ impl<'a> Explainer<'a> {
         prepared: &'a [Prepared],
         options: &'a ScanOptions,
     ) -> Self {
-        let sample = sketch::sample(columns.first().map_or(0, |column| column.len()));
+        let sample =
+            sketch::sample(columns.first().map_or(0, |column| column.len()), sketch::SAMPLE_ROWS);
         let sketches = columns.iter().map(|_| OnceLock::new()).collect();
         Self { columns, prepared, options, hgr: Hgr::new(Isa::best()), sample, sketches }
     }

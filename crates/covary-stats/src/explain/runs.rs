@@ -64,16 +64,33 @@ impl<'a> Runs<'a> {
             return None;
         }
         let order = self.order();
-        Some(match (0..order.clusters.len()).find(|&at| x.jumps[at] && y.jumps[at]) {
-            Some(at) => Explanation::Blocks { cluster: order.clusters[at] },
-            None => {
-                let is_fine =
-                    |&key: &usize| self.table.prepared[key].ranked.distinct() * 2 > finding.n;
-                let keys = || order.keys.iter().copied();
-                let time = keys().find(|&key| self.is_time(key)).or(keys().find(is_fine));
-                Explanation::Series { time }
-            }
-        })
+        let pair = [finding.x, finding.y];
+        let ranked = |column: usize| &self.table.prepared[column].ranked;
+        // A number that rises with one of the pair measures something, and names nothing.
+        let is_name = |cluster: usize| {
+            let measures = |&own: &usize| {
+                !ranked(own).is_nominal() && self.table.likeness([own, cluster]) > 0.5
+            };
+            ranked(cluster).categorical || !pair.iter().any(measures)
+        };
+        let mut clusters = order.clusters.iter().enumerate();
+        Some(
+            match clusters.find(|&(at, &cluster)| x.jumps[at] && y.jumps[at] && is_name(cluster)) {
+                Some((_, &cluster)) => Explanation::Blocks { cluster },
+                // Rows that are sorted by a few levels are often sorted by a few more within them.
+                None if pair.iter().all(|&own| ranked(own).distinct() <= FEW_LEVELS)
+                    && pair.iter().any(|own| order.keys.contains(own)) =>
+                {
+                    return None;
+                }
+                None => {
+                    let is_fine = |&key: &usize| ranked(key).distinct() * 2 > finding.n;
+                    let keys = || order.keys.iter().copied();
+                    let time = keys().find(|&key| self.is_time(key)).or(keys().find(is_fine));
+                    Explanation::Series { time }
+                }
+            },
+        )
     }
 
     fn profile(&self, column: usize) -> Option<Profile> {
@@ -105,7 +122,9 @@ impl<'a> Runs<'a> {
             let design = Design::new(&Vec::from_iter(&keys), rows.len(), detail);
             let before = squares(&view);
             view.iter_mut().for_each(|function| design.remove(function));
-            if squares(&view) < 1e-3 * before || correlation(&view, 1) < LEAST_CORRELATION {
+            if squares(&view) < 1e-3 * before
+                || correlation(&view, 1) < LEAST_CORRELATION.max(0.45 * first)
+            {
                 return None;
             }
         }
@@ -164,7 +183,14 @@ impl<'a> Runs<'a> {
                     false => !ranked.categorical && 50 * rises.min(falls) < runs,
                 };
                 keys.extend(is_key.then_some(at));
-                if !is_few && 2 * runs <= ranked.len() && !self.is_time(at) {
+                let is_spread = || 3 * ranked.counts().max().unwrap_or(0) as usize <= ranked.len();
+                let may_name = ranked.categorical || 2 * runs <= 3 * ranked.distinct();
+                if !is_few
+                    && 2 * runs <= ranked.len()
+                    && may_name
+                    && !self.is_time(at)
+                    && is_spread()
+                {
                     clusters.push((runs as f64 / ranked.distinct() as f64, at));
                 }
             }

@@ -7,7 +7,7 @@ use crate::hgr::keep_commonest;
 use crate::prepare::{Prepared, Ranked};
 
 /// The rows that stand for a long table. They know a correlation to about 0.02.
-const SAMPLE_ROWS: usize = 2048;
+pub(super) const SAMPLE_ROWS: usize = 2048;
 const MOST_BANDS: usize = 16;
 /// Numbers with at most this many values, and any value with such a share, get a bin each.
 const FEW_VALUES: usize = 32;
@@ -60,8 +60,8 @@ pub(super) fn rank(column: &Prepared, row: u32) -> f64 {
 }
 
 /// Draws one row from each of some equal stretches, so that no period in the rows can bias them.
-pub(super) fn sample(rows: usize) -> Vec<u32> {
-    let (count, mut rng) = (rows.min(SAMPLE_ROWS), Xoshiro256PlusPlus::seed_from_u64(0));
+pub(super) fn sample(rows: usize, most: usize) -> Vec<u32> {
+    let (count, mut rng) = (rows.min(most), Xoshiro256PlusPlus::seed_from_u64(0));
     let edge = |stretch: usize| (stretch as u64 * rows as u64 / count as u64) as u32;
     (0..count).map(|stretch| rng.random_range(edge(stretch)..edge(stretch + 1))).collect()
 }

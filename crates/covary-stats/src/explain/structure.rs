@@ -27,7 +27,8 @@ impl Explainer<'_> {
         }
         // The fewer the values, the more often closely related columns are equal anyway.
         let beyond_chance = (share - by_chance) / (1.0 - by_chance);
-        (beyond_chance > (0.5 + 1.5 * by_chance).min(0.75) && outer.distinct() > 2)
+        let least = if outer.distinct() < 8 { 0.9 } else { (0.5 + 1.5 * by_chance).min(0.75) };
+        (beyond_chance > least && outer.distinct() > 2)
             .then_some(Explanation::MostlyEqual { share })
     }
 

@@ -4,6 +4,7 @@
 //! pair's correlation within the bins and between them.
 
 use super::facts::ALIKE;
+use super::sketch::{SAMPLE_ROWS, sample};
 use super::tally::Tally;
 use super::{Explainer, Explanation};
 use crate::Finding;
@@ -20,6 +21,8 @@ const LEAST_AGREEMENT: f64 = 2.0 / 3.0;
 const LEAST_LEFT: f64 = 0.02;
 /// A pair is explained if less than this share of its strength is left.
 const EXPLAINED: f64 = 1.0 / 3.0;
+/// The most rows on which that is checked.
+const MOST_CHECKED: usize = 1 << 15;
 
 /// A row's 1, x, y, xy, x² and y² by rank, then the scores f(x) and g(y) that correlate most.
 type Terms = [f32; 8];
@@ -67,9 +70,16 @@ impl Explainer<'_> {
         }
         suspects.sort_by(|a, b| b.0.total_cmp(&a.0));
         // A column's twin explains whatever that column is related to, and tells nothing.
-        let is_twin = |column: usize| pair.iter().any(|&own| self.likeness([own, column]) >= ALIKE);
+        let is_twin = |column: usize| pair.iter().any(|&own| self.stands_for(column, own));
         let (_, column) = suspects.into_iter().take(8).find(|&(_, column)| !is_twin(column))?;
         self.explained_by(finding, column)
+    }
+
+    /// Returns whether `column` is alike to `own`, or all but gives it if that is a flag.
+    fn stands_for(&self, column: usize, own: usize) -> bool {
+        let pair = [own, column];
+        let tally = || Tally::new(pair.map(|at| &self.sketch(at).sample[..]), self.sizes(pair));
+        self.likeness(pair) >= ALIKE || self.sketch(own).len() == 2 && tally().explained(0) >= 0.9
     }
 
     /// Returns the terms of each row of the sample, zero for a gap, and the correlation of f and g.
@@ -104,10 +114,13 @@ impl Explainer<'_> {
     fn explained_by(&self, finding: &Finding, column: usize) -> Option<Explanation> {
         let three = [finding.x, finding.y, column].map(|column| &self.prepared[column]);
         let complete = |row: &u32| three.iter().all(|column| column.has(*row));
-        let rows: Vec<u32> = self.sample.iter().copied().filter(complete).collect();
+        // The weaker the finding, the more rows it takes to see that it has gone.
+        let wanted = ((800.0 / finding.strength.powi(2)) as usize).clamp(SAMPLE_ROWS, MOST_CHECKED);
+        let mut rows = sample(self.columns[column].len(), wanted);
+        rows.retain(complete);
         let [x, y, z] = three.map(|column| column.take(&rows));
         let strength_within = partial_strength(&self.hgr, [&x, &y], vec![z])?;
-        let doubt = 1.5 / (rows.len() as f64).sqrt();
+        let doubt = 2.0 / (rows.len() as f64).sqrt();
         let is_explained = |strength: f64| strength_within.max(doubt) < EXPLAINED * strength;
         // The adjusted strength has fewer functions, so it must first be able to see the finding.
         (is_explained(finding.strength)

@@ -2,6 +2,7 @@
 
 mod fdr;
 mod gaps;
+mod order;
 mod select;
 mod shortlist;
 mod tester;
@@ -17,7 +18,7 @@ use crate::engine::Pairs;
 use crate::explain::{Allowed, Explainer};
 use crate::prepare::Prepared;
 use crate::simd::Isa;
-use crate::{Adjustment, Column, Control, Error, Explanation, Measure, Numbers, Values};
+use crate::{Adjustment, Column, Control, Error, Explanation, Measure};
 
 /// What a [`scan`] tests and returns.
 #[derive(Clone, Debug, PartialEq)]
@@ -59,8 +60,8 @@ impl Default for ScanOptions {
 pub struct Scan {
     /// The best pairs: the discoveries by strength, then the others by p-value.
     pub findings: Vec<Finding>,
-    /// The positions of the findings that repeat no other, in order, except that discoveries about
-    /// a column that counts the rows follow the other discoveries.
+    /// The positions of the findings that repeat no other, best first. Discoveries that are true
+    /// by construction, beyond the first few, and those about a count of the rows follow the others.
     pub facts: Vec<usize>,
     /// The groups of columns that say the same thing, as far as the findings show.
     pub groups: Vec<Vec<usize>>,
@@ -191,12 +192,7 @@ fn scan_keeping(
         groups = explainer.explain(&mut findings[..found], allowed, control)?;
     }
 
-    let counters: Vec<bool> = columns.iter().map(|column| counts_rows(column)).collect();
-    let mut facts =
-        Vec::from_iter((0..findings.len()).filter(|&at| findings[at].repeats.is_none()));
-    facts.sort_by_key(|&at| {
-        (at >= found, at < found && counters[findings[at].x] | counters[findings[at].y])
-    });
+    let facts = order::facts(&findings, found, &groups, &columns);
     let measured: Vec<usize> = match options.measured_facts {
         Some(count) => facts.iter().copied().take(count).collect(),
         None => (0..findings.len()).collect(),
@@ -219,12 +215,6 @@ fn scan_keeping(
         untestable: wanted - q_values.tests,
         discoveries: q_values.discoveries,
     })
-}
-
-fn counts_rows(column: &Column) -> bool {
-    let Values::Numeric(Numbers { offsets, .. }) = &column.values else { return false };
-    offsets.first().is_some_and(|&first| first == 0.0 || first == 1.0)
-        && offsets.windows(2).all(|pair| pair[1] - pair[0] == 1.0)
 }
 
 impl ScanOptions {

@@ -183,8 +183,9 @@ impl ScanOptions {
 }
 
 impl Scan {
-    /// Returns the positions of the findings that state each fact once, best first. Discoveries
-    /// about a column that counts the rows follow the other discoveries.
+    /// Returns the positions of the findings that state each fact once, best first. Discoveries that
+    /// are true by construction, beyond the first few, and those about a count of the rows follow
+    /// the other discoveries.
     pub fn facts(&self) -> Vec<usize> {
         self.facts.iter().copied().filter(|&at| at < self.findings.len()).collect()
     }

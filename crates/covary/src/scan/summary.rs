@@ -76,11 +76,11 @@ impl Scan {
         };
         let among = if *examined as u64 == self.discoveries { "" } else { "best " };
         let remedy = match remedy.as_str() {
-            "--time" => format!("--time COL, or --time {ROW_ORDER} for the rows' own order"),
+            "--time or --cluster" => format!("--time COL, --time {ROW_ORDER} or --cluster COL"),
             remedy => printable(remedy).into_owned(),
         };
         Some(format!(
-            "Of the {among}{} found, {} may be chance, as the rows are not independent (use {remedy}); {} others",
+            "Of the {among}{} found, {} run down the rows, so p-values are too small (use {remedy}); {} do not",
             with_commas(*examined as u64),
             with_commas(*count as u64),
             with_commas((examined - count) as u64),

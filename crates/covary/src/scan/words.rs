@@ -67,8 +67,8 @@ impl Scan {
             Explanation::CarriedBy { value, .. } => format!("carried by {value}"),
             Explanation::ExplainedBy { column, .. } => format!("explained by {}", name(column)),
             Explanation::Sentinel { value, .. } => format!("sentinel {value}"),
-            Explanation::Series { .. } => "in series".into(),
-            Explanation::Blocks { .. } => "in blocks".into(),
+            Explanation::Series { .. } => "runs in series".into(),
+            Explanation::Blocks { .. } => "runs in blocks".into(),
             _ => String::new(),
         }
     }
@@ -124,7 +124,7 @@ impl Scan {
         match explanation {
             Explanation::Blocks { cluster } => format!("--cluster {}", self.names[*cluster]),
             Explanation::Series { time: Some(time) } => format!("--time {}", self.names[*time]),
-            _ => "--time".into(),
+            _ => "--time or --cluster".into(),
         }
     }
 
