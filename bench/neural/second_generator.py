@@ -16,7 +16,12 @@ Pair = tuple[Vector, Vector]
 
 def draw(shape: str, n: int, rng: Generator) -> Pair:
     """Return `n` rows of the shape, in a random orientation and in random units."""
-    columns = list(_MAKERS[shape](n, rng))
+    return disguise(_MAKERS[shape](n, rng), rng)
+
+
+def disguise(pair: Pair, rng: Generator) -> Pair:
+    """Turn and rescale a pair at random, and sometimes round it or add outliers."""
+    columns, n = list(pair), len(pair[0])
     for axis, values in enumerate(columns):
         values = values / values.std()
         if rng.random() < 0.2:

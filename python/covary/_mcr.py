@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 import os
+from collections.abc import Sequence
 from typing import Any, Literal
 
 import numpy as np
@@ -23,11 +24,14 @@ class MCRClassifier(ClassifierMixin, TransformerMixin, Estimator):
 
     Args:
         features: The feature map. "linear" takes the columns as given, "basis" a smooth curve of
-            each, and "kernel" an RBF kernel that also finds interactions.
+            each, "kernel" an RBF kernel that also finds interactions, and "network" trains MLPs.
         shrinkage: What is added to the diagonal of the features' covariance, as a multiple of its
             mean. "auto" chooses it by generalised cross-validation, and 0 is the paper's.
+        loss: What a network minimises: the H-score H(f, g), H(f), or softmax's log loss.
+        hidden: The widths of a network's hidden layers.
+        epochs: A network's passes over the rows. None stops when held-out rows stop gaining.
         threads: None uses every core. It never changes the result.
-        seed: Chooses the rows that a basis or a kernel is built on.
+        seed: Chooses the rows that a basis or a kernel is built on, and seeds a network.
 
     Attributes:
         classes_: The labels, ascending.
@@ -40,14 +44,20 @@ class MCRClassifier(ClassifierMixin, TransformerMixin, Estimator):
 
     def __init__(
         self,
-        features: Literal["linear", "basis", "kernel"] = "linear",
+        features: Literal["linear", "basis", "kernel", "network"] = "linear",
         *,
         shrinkage: float | Literal["auto"] = "auto",
+        loss: Literal["joint", "one-sided", "softmax"] = "joint",
+        hidden: Sequence[int] = (128, 64),
+        epochs: float | None = None,
         threads: int | None = None,
         seed: int = 0,
     ) -> None:
         self.features = features
         self.shrinkage = shrinkage
+        self.loss = loss
+        self.hidden = hidden
+        self.epochs = epochs
         self.threads = threads
         self.seed = seed
 
@@ -147,8 +157,10 @@ class MCRClassifier(ClassifierMixin, TransformerMixin, Estimator):
     def load(cls, path: str | os.PathLike[str]) -> MCRClassifier:
         """Read a model file, from `save` or `covary mcr fit`."""
         fitted = _native.Mcr.load(path)
-        (features, shrinkage), (labels, numeric) = fitted.options(), fitted.classes()
-        model = cls(features, shrinkage="auto" if shrinkage is None else shrinkage)
+        features, shrinkage, loss, hidden, epochs = fitted.options()
+        labels, numeric = fitted.classes()
+        model = cls(features, loss=loss, hidden=tuple(hidden), epochs=epochs)
+        model.shrinkage = "auto" if shrinkage is None else shrinkage
         model._fitted, model.classes_ = fitted, _parse(labels, numeric)
         model._remember(fitted.columns()[0])
         return model
@@ -158,7 +170,10 @@ class MCRClassifier(ClassifierMixin, TransformerMixin, Estimator):
     ) -> MCRClassifier:
         if isinstance(self.shrinkage, str) and self.shrinkage != "auto":
             raise ValueError(f"shrinkage must be 'auto' or a number, not {self.shrinkage!r}")
-        options = (self.features, None if self.shrinkage == "auto" else self.shrinkage)
+        if np.ndim(self.hidden) != 1 or any(width < 1 for width in self.hidden):
+            raise ValueError(f"hidden must list positive widths, not {self.hidden!r}")
+        shrinkage = None if self.shrinkage == "auto" else self.shrinkage
+        options = (self.features, shrinkage, self.loss, list(self.hidden), self.epochs)
         self._fitted, messages = _native.Mcr.fit(
             _in_place(source), target, options, solve, self._running()
         )

@@ -9,7 +9,7 @@ use crate::Failure;
 #[derive(clap::Args)]
 #[command(next_help_heading = "Running")]
 pub struct ModelArgs {
-    /// A model that `covary train` made [default: the one built in]
+    /// A model that `covary teach` or `covary train` made [default: the one built in]
     #[arg(long, value_name = "FILE")]
     model: Option<PathBuf>,
 }

@@ -17,6 +17,17 @@ pub enum Error {
         /// The latest version that this release reads.
         known: u64,
     },
+    /// The file holds another kind of model.
+    #[error("this is {found}, and {wanted} is needed")]
+    OtherKind {
+        /// What the file holds.
+        found: &'static str,
+        /// What was asked for.
+        wanted: &'static str,
+    },
+    /// A closed form could not be solved, or the work was cancelled.
+    #[error(transparent)]
+    Stats(#[from] covary_stats::Error),
     /// A setting or a label is out of range.
     #[error("{0}")]
     Invalid(String),

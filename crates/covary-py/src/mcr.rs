@@ -2,7 +2,9 @@
 
 use std::path::PathBuf;
 
-use covary::mcr::{self, Classifier, Data, Floats, Labels, Options, Output, Shrinkage};
+use covary::mcr::{
+    self, Classifier, Data, Floats, Labels, NetworkOptions, Options, Output, Shrinkage,
+};
 use covary::{Categories, Control, Notes, ReadOptions, Remark};
 use numpy::{IntoPyArray, PyArray1, PyArray2, PyArrayMethods, PyUntypedArrayMethods};
 use pyo3::prelude::*;
@@ -32,6 +34,9 @@ pub struct Target<'py>(
     Option<Bound<'py, PyArray1<f64>>>,
 );
 
+/// The feature map and the shrinkage, and a network's loss, hidden layers and epochs.
+type Choices = (String, Option<f64>, String, Vec<usize>, Option<f64>);
+
 /// A fitted classifier.
 #[pyclass(frozen, module = "covary._native")]
 pub struct Mcr(Classifier);
@@ -44,13 +49,15 @@ impl Mcr {
         py: Python<'_>,
         rows: Rows<'_>,
         target: Target<'_>,
-        options: (String, Option<f64>),
+        options: Choices,
         solve: bool,
         running: Running,
     ) -> PyResult<(Self, Vec<String>)> {
         let (features, labels) = (options.0.parse().map_err(raise)?, target.labels()?);
         let shrinkage = options.1.map_or(Ok(Shrinkage::Auto), Shrinkage::fixed).map_err(raise)?;
-        let options = Options { features, shrinkage };
+        let (loss, hidden, epochs) = (options.2.parse().map_err(raise)?, options.3, options.4);
+        let options =
+            Options { features, shrinkage, network: NetworkOptions { loss, hidden, epochs } };
         let ((model, skipped), mut warnings) =
             rows.run(py, "Fitting", &ReadOptions::default(), running, |data, control| {
                 let fitted = Classifier::fit(data, &labels, &options, control)?;
@@ -118,11 +125,14 @@ impl Mcr {
         (self.0.schema().offered().collect(), self.0.schema().is_all_numbers())
     }
 
-    fn options(&self) -> (String, Option<f64>) {
-        let Options { features, shrinkage } = self.0.options();
+    fn options(&self) -> Choices {
+        let Options { features, shrinkage, network } = self.0.options();
         (
             features.to_string(),
             if let Shrinkage::Fixed(amount) = shrinkage { Some(amount) } else { None },
+            network.loss.name().to_owned(),
+            network.hidden,
+            network.epochs,
         )
     }
 

@@ -2,14 +2,14 @@
 
 use std::path::PathBuf;
 
-use covary::{Measure, Network, Picture};
+use covary::{Measure, Network, Picture, ShapeExample};
 use numpy::{IntoPyArray, PyArray1, PyArray2, PyArrayMethods};
 use pyo3::prelude::*;
-use pyo3::types::{PyBytes, PyDict, PyTuple};
+use pyo3::types::{PyBytes, PyDict, PyMapping, PyTuple};
 
 use crate::error::raise;
 use crate::pairs::with_pair;
-use crate::run::{Effort, Runner};
+use crate::run::{Effort, Runner, invalid};
 
 /// The pictures held at once.
 const CHUNK: usize = 32;
@@ -58,7 +58,7 @@ impl DependenceModel {
         Self(covary::DependenceModel::usefulness())
     }
 
-    /// Read a model that `covary train` made.
+    /// Read a model that `covary teach` or `covary train` made.
     #[staticmethod]
     fn load(path: PathBuf) -> PyResult<Self> {
         chosen(Some(ModelChoice::File(path))).map(Self)
@@ -137,6 +137,33 @@ impl DependenceModel {
         let count =
             self.for_pictures(pairs, |pictures| values.extend(self.0.embed(pictures).concat()))?;
         values.into_pyarray(pairs.py()).reshape([count, self.0.dimension()])
+    }
+
+    /// Return a new model that also names the shapes in `examples`, at once and without training.
+    ///
+    /// `examples` maps each name to about ten `(x, y)` pairs of that shape. Shapes taught before
+    /// are kept. Pass the result as `model` to `covary.scan` or `covary.shape`, or `save` it.
+    #[pyo3(signature = (examples, *, threads=None, seed=0))]
+    fn teach(
+        &self,
+        examples: &Bound<'_, PyMapping>,
+        threads: Option<i64>,
+        seed: i128,
+    ) -> PyResult<Self> {
+        let (runner, mut all) = (Runner::new(examples.py(), threads, seed, None)?, Vec::new());
+        for item in examples.items()? {
+            let (shape, pairs): (String, Bound<'_, PyAny>) = item.extract()?;
+            let before = all.len();
+            for pair in pairs.try_iter()? {
+                let [x, y]: [Bound<'_, PyAny>; 2] = pair?.extract()?;
+                all.push(with_pair(&x, &y, |x, y| ShapeExample::new(&shape, x, y).map_err(raise))?);
+            }
+            if all.len() == before {
+                return Err(invalid(&format!("the examples of {shape:?}"), "one or more", "none"));
+            }
+        }
+        let teach = |control: &_| covary::teach(&self.0, all, control);
+        Ok(Self(runner.run("Teaching", Effort::Long, teach)?.model))
     }
 
     fn __getnewargs__<'py>(&self, py: Python<'py>) -> (Bound<'py, PyBytes>,) {

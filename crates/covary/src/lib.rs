@@ -22,6 +22,7 @@
 mod embed;
 mod error;
 pub mod features;
+pub mod images;
 mod matrix;
 pub mod mcr;
 mod model;
@@ -32,6 +33,7 @@ mod schema;
 mod select;
 mod shape;
 mod stored;
+mod teach;
 pub mod train;
 mod watch;
 
@@ -56,4 +58,5 @@ pub use scan::{Scan, ScanOptions, scan};
 pub use schema::Schema;
 pub use select::{SkipReason, Skipped, readable};
 pub use shape::{Shape, ShapeLabel, shape};
+pub use teach::{ShapeExample, Teaching, read_shape_examples, teach};
 pub use watch::{progress_bar, watch};

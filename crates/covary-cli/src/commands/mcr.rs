@@ -2,7 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use covary::mcr::{Classifier, Data, Labels, Options, Output, Shrinkage};
+use covary::mcr::{
+    Classifier, Data, Features, Labels, Loss, NetworkOptions, Options, Output, Shrinkage,
+};
 use covary::{Entries, Notes, ReadOptions, Sheet, Skipped, Table, count_of, quoted};
 
 use crate::Failure;
@@ -108,16 +110,26 @@ pub struct Merge {
 }
 
 /// The options that a saved model has already settled.
-const FITTING: [&str; 4] = ["features", "shrinkage", "columns", "exclude"];
+const FITTING: [&str; 7] =
+    ["features", "shrinkage", "loss", "hidden", "epochs", "columns", "exclude"];
 
 #[derive(clap::Args)]
 struct Fitting {
-    /// The feature map: linear (the columns as given), basis (a curve of each) or kernel
+    /// The feature map: linear (the columns as given), basis (a curve of each), kernel or network
     #[arg(long, value_name = "MAP", default_value = "linear")]
-    features: covary::mcr::Features,
+    features: Features,
     /// What to add to the covariance's diagonal, as a multiple of its mean; 0 is the paper's
     #[arg(long, value_name = "auto|N", default_value = "auto")]
     shrinkage: Shrinkage,
+    /// What a network minimises: joint, one-sided or softmax [default: joint]
+    #[arg(long, value_name = "NAME")]
+    loss: Option<Loss>,
+    /// The widths of a network's hidden layers [default: 128,64]
+    #[arg(long, value_name = "N,N", value_delimiter = ',')]
+    hidden: Option<Vec<usize>>,
+    /// A network's passes over the rows [default: until held-out rows stop gaining]
+    #[arg(long, value_name = "N")]
+    epochs: Option<f64>,
 }
 
 /// Labelled rows.
@@ -156,12 +168,13 @@ pub fn run(command: &Command) -> Result<(), Failure> {
 
 fn fit(args: &Fit) -> Result<(), Failure> {
     check_destination(&args.output, &args.rows.input.file, "-o")?;
+    let options = args.fitting.options()?;
     let earlier = args.update.as_ref().or(args.like.as_ref()).map(Classifier::load).transpose()?;
     let (table, labels) = args.rows.read(args.target.as_deref(), earlier.as_ref())?;
     let (model, skipped) = args.rows.work.run("Fitting", |control| match earlier {
         None => {
             labels.require_two_classes()?;
-            Classifier::fit(Data::Table(&table), &labels, &args.fitting.options(), control)
+            Classifier::fit(Data::Table(&table), &labels, &options, control)
         }
         Some(earlier) => {
             let own = earlier.fit_alike(Data::Table(&table), &labels, control)?;
@@ -204,7 +217,7 @@ fn evaluate(args: &Evaluate) -> Result<(), Failure> {
     let output = args.output.open(&args.rows.input.file)?;
     let model = args.model.as_ref().map(Classifier::load).transpose()?;
     let (table, labels) = args.rows.read(args.target.as_deref(), model.as_ref())?;
-    let (data, options) = (Data::Table(&table), args.fitting.options());
+    let (data, options) = (Data::Table(&table), args.fitting.options()?);
     let (found, skipped) = args.rows.work.run("Evaluating", |control| match &model {
         Some(model) => Ok((model.evaluate(data, &labels, control)?, Vec::new())),
         None => covary::mcr::cross_validate(data, &labels, &options, args.folds, control),
@@ -239,8 +252,17 @@ fn merge(args: &Merge) -> Result<(), Failure> {
 }
 
 impl Fitting {
-    fn options(&self) -> Options {
-        Options { features: self.features, shrinkage: self.shrinkage }
+    fn options(&self) -> Result<Options, Failure> {
+        let Self { features, shrinkage, loss, ref hidden, epochs } = *self;
+        if features != Features::Network && (loss.is_some() || hidden.is_some() || epochs.is_some())
+        {
+            return Err(Failure::Usage(
+                "--loss, --hidden and --epochs need --features network".into(),
+            ));
+        }
+        let hidden = hidden.clone().unwrap_or(NetworkOptions::default().hidden);
+        let network = NetworkOptions { loss: loss.unwrap_or_default(), hidden, epochs };
+        Ok(Options { features, shrinkage, network })
     }
 }
 

@@ -1,5 +1,6 @@
 //! One file a command.
 
+mod classify;
 mod embed;
 mod features;
 mod matrix;
@@ -7,6 +8,7 @@ mod mcr;
 mod pair;
 mod scan;
 mod similar;
+mod teach;
 mod train;
 
 use crate::Failure;
@@ -29,8 +31,12 @@ pub enum Command {
     /// Generates features that help a model predict a target
     #[command(subcommand)]
     Features(features::Command),
-    /// Trains a dependence model from a recipe
+    /// Teaches the dependence model a new shape from about ten example pairs
+    Teach(teach::Args),
+    /// Trains a dependence model, or a classifier of images, from a recipe
     Train(train::Args),
+    /// Classifies images with a model that train made
+    Classify(classify::Args),
 }
 
 impl Command {
@@ -43,7 +49,9 @@ impl Command {
             Self::Embed(args) => embed::run(&args),
             Self::Mcr(command) => mcr::run(&command),
             Self::Features(command) => features::run(&command),
+            Self::Teach(args) => teach::run(&args),
             Self::Train(args) => train::run(&args),
+            Self::Classify(args) => classify::run(&args),
         }
     }
 }

@@ -2,9 +2,9 @@
 
 use std::io::{self, Write};
 use std::num::{NonZeroU64, NonZeroUsize};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use covary::train::{Device, Report, TrainOptions, read_recipe, train};
+use covary::train::{Device, Recipe, Report, TrainOptions, train, train_classifier};
 use covary::{Control, printable, quoted, with_commas};
 
 use crate::Failure;
@@ -12,18 +12,21 @@ use crate::output::tell;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A TOML file that names the network, its targets and the sources of pairs
+    /// A TOML file that names the network, how it is trained and on what
     recipe: PathBuf,
     /// Where to save the model. If OUT.checkpoint exists, training goes on from it
     #[arg(short, long, value_name = "OUT", default_value = "model.safetensors")]
     output: PathBuf,
-    /// The folder of the tables that the recipe trains on
+    /// The folder of the tables or images that the recipe trains on
     #[arg(long, value_name = "FOLDER")]
     data: Option<PathBuf>,
+    /// Replaces one of the recipe's values, as in --set training.batch_size=256
+    #[arg(long = "set", value_name = "KEY=VALUE", value_parser = change)]
+    changes: Vec<(String, String)>,
     /// The number of steps [default: the recipe's]
     #[arg(long, value_name = "N")]
     steps: Option<NonZeroU64>,
-    /// Seeds the weights, the pairs and the dropout [default: the recipe's]
+    /// Seeds the weights, the batches and the dropout [default: the recipe's]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
     /// The steps between validations [default: a twentieth of the run]
@@ -44,29 +47,52 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<(), Failure> {
-    let name = quoted(&args.output.to_string_lossy());
-    if args.output.extension().is_none_or(|extension| extension != "safetensors") {
-        return Err(Failure::Usage(format!(
-            "the model's name must end in .safetensors, not {name}"
-        )));
-    }
+    let name = model_name(&args.output)?;
     let control = Control { threads: args.threads, ..Control::default() };
-    let mut task = read_recipe(&args.recipe, args.data.as_deref(), &control)?;
-    task.training.steps = args.steps.map_or(task.training.steps, NonZeroU64::get);
-    task.training.seed = args.seed.unwrap_or(task.training.seed);
+    let mut recipe = Recipe::read(&args.recipe, args.data.as_deref(), &args.changes, &control)?;
+    let training = recipe.training_mut();
+    if let Some(steps) = args.steps {
+        (training.steps, training.epochs) = (steps.get(), None);
+    }
+    training.seed = args.seed.unwrap_or(training.seed);
     let device = if args.gpu { Device::Gpu } else { Device::Cpu };
     let options = TrainOptions { device, report_every: args.report_every, restart: args.restart };
 
-    let model = train(task, &args.output, &options, &control, |report| {
+    let show = |report: &Report| {
         tell([for_people(report)]);
         if args.log {
             // A closed pipe is no reason to lose the run.
             let _ = writeln!(io::stdout(), "{}", as_json(report));
         }
-    })?;
-    let parameters = with_commas(model.parameter_count() as u64);
-    tell([format!("Saved {name}: model {}, {parameters} parameters", model.id())]);
+    };
+    let (id, parameters) = match recipe {
+        Recipe::Dependence(task) => {
+            let model = train(task, &args.output, &options, &control, show)?;
+            (model.id(), model.parameter_count())
+        }
+        Recipe::Classifier(task) => {
+            let model = train_classifier(task, &args.output, &options, &control, show)?;
+            (model.id(), model.parameter_count())
+        }
+    };
+    tell([format!("Saved {name}: model {id}, {} parameters", with_commas(parameters as u64))]);
     Ok(())
+}
+
+/// Checks where a model is to be saved, and returns that for a message.
+pub(super) fn model_name(output: &Path) -> Result<String, Failure> {
+    let name = quoted(&output.to_string_lossy());
+    if output.extension().is_none_or(|extension| extension != "safetensors") {
+        return Err(Failure::Usage(format!(
+            "the model's name must end in .safetensors, not {name}"
+        )));
+    }
+    Ok(name)
+}
+
+fn change(text: &str) -> Result<(String, String), &'static str> {
+    let (key, value) = text.split_once('=').ok_or("write KEY=VALUE")?;
+    Ok((key.trim().to_owned(), value.trim().to_owned()))
 }
 
 fn for_people(report: &Report) -> String {

@@ -3,6 +3,7 @@
 mod columns;
 mod failures;
 mod features;
+mod images;
 mod mcr;
 mod notes;
 mod numbers;

@@ -4,6 +4,7 @@ use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use serde_json::Value;
 
+use crate::training::{assert_fails, write};
 use crate::{cells, covary, csv, rows};
 
 /// `t` with a line, two cups and a wave; a ring apart from them; and a level that follows `t`.
@@ -81,4 +82,33 @@ fn similar_finds_the_look_alike_the_right_way_round() {
     assert_eq!((found.len(), &found[0]["x"], &found[0]["y"]), (14, &"cup".into(), &"line".into()));
     let refused = covary(&["similar", "-", "t", "side"], table());
     assert!(refused.status == Some(1) && refused.err.contains("side"), "{}", refused.err);
+}
+
+#[test]
+fn a_scan_names_a_shape_taught_from_pairs_or_from_a_list() {
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(2);
+    let t: Vec<f64> = (0..400).map(|_| rng.random()).collect();
+    let mut columns =
+        vec![("t", cells(&t)), ("line", cells(t.iter().map(|t| t + 0.2 * rng.random::<f64>())))];
+    for (name, teeth) in [("a", 3.0), ("b", 3.5), ("c", 4.2), ("fresh", -3.8)] {
+        let saw = t.iter().map(|t| (t * teeth).fract() + 0.1 * rng.random::<f64>());
+        columns.push((name, cells(saw)));
+    }
+    let folder = tempfile::tempdir().unwrap();
+    let data = write(folder.path(), "data.csv", csv(&columns));
+    let list = ["a", "b", "c"].map(|y| format!("data.csv,t,{y},saw\n")).concat();
+    let list = write(folder.path(), "list.csv", format!("table,x,y,shape\n{list}"));
+    let [first, second] =
+        ["1.safetensors", "2.safetensors"].map(|name| write(folder.path(), name, ""));
+
+    let pairs = ["--pair", "t", "a", "--pair", "t", "b", "--pair", "t", "c"];
+    let taught =
+        covary(&[&["teach", &data, "--shape", "saw", "-o", &first], &pairs[..]].concat(), "");
+    assert!(taught.err.starts_with("Taught 'saw' from 3 examples"), "{}", taught.err);
+    covary(&["teach", &list, "-o", &second, "--threads", "1"], "");
+    assert!(std::fs::read(&first).unwrap() == std::fs::read(&second).unwrap());
+
+    let (found, _) = rows(&["scan", &data, "--model", &first], "");
+    assert_eq!(["fresh", "line"].map(|y| &find(&found, "t", y)["shape_label"]), ["saw", "linear"]);
+    assert_fails(&["teach", &data, "--shape", "saw", "--pair", "t", "frsh", "-o", &first], "fresh");
 }

@@ -30,13 +30,13 @@ const ON_LABELS: &str = "
     file = 'labels.csv'
 ";
 
-fn write(folder: &Path, name: &str, text: impl AsRef<[u8]>) -> String {
+pub fn write(folder: &Path, name: &str, text: impl AsRef<[u8]>) -> String {
     fs::write(folder.join(name), text).unwrap();
     folder.join(name).to_str().unwrap().to_owned()
 }
 
 #[track_caller]
-fn assert_fails(arguments: &[&str], cause: &str) {
+pub fn assert_fails(arguments: &[&str], cause: &str) {
     let outcome = covary(arguments, table());
     assert_eq!((outcome.status, outcome.err.lines().count()), (Some(1), 1), "{}", outcome.err);
     assert!(outcome.err.contains(cause), "{}", outcome.err);

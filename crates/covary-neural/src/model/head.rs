@@ -93,7 +93,7 @@ pub(super) fn all_distinct<'a>(names: impl IntoIterator<Item = &'a String>) -> b
     names.into_iter().all(|name| seen.insert(name))
 }
 
-fn softmax(sums: &mut [f32]) {
+pub(crate) fn softmax(sums: &mut [f32]) {
     let most = sums.iter().copied().fold(f32::MIN, f32::max);
     sums.iter_mut().for_each(|sum| *sum = (*sum - most).exp());
     let total: f32 = sums.iter().sum();

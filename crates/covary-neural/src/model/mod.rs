@@ -1,23 +1,24 @@
 //! A dependence model: a kind of picture, a network and its heads.
 
-pub(crate) mod file;
 mod head;
+mod teach;
+#[cfg(test)]
+mod tests;
 
+pub(crate) use head::softmax;
 pub use head::{Head, Output, Symmetry};
-use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
 use crate::error::require;
-use crate::network::{DenseNet, Direct, Images, Layers, Layout, Role, Size};
+use crate::file::{Description, Kind, Stored, damaged};
+use crate::network::{DenseNet, Images, Layers, Layout, Role, Size, Slot, Weights};
 use crate::picture::{SIDE, Turn};
 use crate::{Error, Picture, PictureKind, Rng};
 
-static SHIPPED: &[u8] = include_bytes!("../../shipped.safetensors");
+pub(crate) static SHIPPED: &[u8] = include_bytes!("../../shipped.safetensors");
 
 /// The pictures that go through the network together: one tile of the matrix kernel.
 const BATCH: usize = 8;
-/// A gigabyte of weights, so that a mistyped size fails before it is allocated.
-const MOST_PARAMETERS: usize = 1 << 28;
 
 /// A trained network and its heads.
 ///
@@ -34,9 +35,9 @@ const MOST_PARAMETERS: usize = 1 << 28;
 #[derive(Clone)]
 pub struct Network {
     pub(crate) design: Design,
-    pub(crate) layout: Layout,
-    pub(crate) parameters: Vec<f32>,
-    pub(crate) moments: Vec<f32>,
+    pub(crate) weights: Weights,
+    /// The design's heads, with any taught shapes.
+    heads: Vec<Head>,
 }
 
 /// Everything about a model but its weights.
@@ -46,6 +47,16 @@ pub(crate) struct Design {
     pub picture: PictureKind,
     pub network: DenseNet,
     pub heads: Vec<Head>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub taught: Option<teach::Taught>,
+}
+
+/// What the network gives for a batch of pictures.
+struct Outputs {
+    z: Images,
+    sums: Vec<Images>,
+    /// What taught shapes are read from, picture after picture, if it was asked for.
+    representations: Vec<f32>,
 }
 
 /// What every head of a model says about one pair.
@@ -61,6 +72,29 @@ impl Network {
         Self::from_bytes(SHIPPED).expect("the tests read the embedded model")
     }
 
+    /// Reads a model, or the model inside a checkpoint.
+    ///
+    /// # Errors
+    /// [`Error::Newer`] for a later format, [`Error::OtherKind`] for a classifier, and
+    /// [`Error::Damaged`] for anything else unreadable.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
+        let stored = Stored::open(bytes)?;
+        let design: Design = stored.design(Kind::Dependence)?;
+        let (weights, _) = stored.read(design.layout().map_err(damaged)?)?;
+        Ok(Self::new(design, weights))
+    }
+
+    /// Returns the model as a safetensors file.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        self.design.description().write(&self.weights, None)
+    }
+
+    /// Returns `cv-` and the checksum, which tells this model from any other. Vectors can be
+    /// compared only if they come from the same model.
+    pub fn id(&self) -> String {
+        self.design.description().id(&self.weights)
+    }
+
     /// Returns how the model draws a pair.
     pub fn picture_kind(&self) -> PictureKind {
         self.design.picture
@@ -73,7 +107,7 @@ impl Network {
 
     /// Returns the heads.
     pub fn heads(&self) -> &[Head] {
-        &self.design.heads
+        &self.heads
     }
 
     /// Returns the number of elements of Z.
@@ -84,7 +118,7 @@ impl Network {
 
     /// Returns the number of trained parameters.
     pub fn parameter_count(&self) -> usize {
-        self.parameters.len()
+        self.weights.parameters.len()
     }
 
     /// Draws a pair as this model reads it. See [`Picture::new`].
@@ -99,7 +133,7 @@ impl Network {
     pub fn embed(&self, pictures: &[Picture]) -> Vec<Vec<f32>> {
         let mut vectors = Vec::with_capacity(pictures.len());
         for pictures in pictures.chunks(BATCH) {
-            let (z, _) = self.run(pictures, |_| Turn::default());
+            let z = self.run(pictures, |_| Turn::default(), false).z;
             vectors.extend(z.values.chunks_exact(z.size.channels).map(<[f32]>::to_vec));
         }
         vectors
@@ -110,27 +144,35 @@ impl Network {
     /// # Panics
     /// If a picture is not of the kind that [`Self::picture`] draws.
     pub fn predict(&self, pictures: &[Picture]) -> Vec<Prediction<'_>> {
-        let heads = self.heads();
-        let mut predictions = self.sums(pictures);
-        for values in &mut predictions {
-            heads.iter().zip(values).for_each(|(head, sums)| head.activate(sums));
-        }
-        predictions.into_iter().map(|values| Prediction { heads, values }).collect()
+        let (heads, taught) =
+            (self.heads(), self.design.taught.as_ref().zip(self.design.shape_head()));
+        let predict = |mut values: Vec<Vec<f32>>| {
+            heads.iter().zip(&mut values).for_each(|(head, sums)| head.activate(sums));
+            if let Some((taught, at)) = taught {
+                let representation = values.pop().unwrap_or_default();
+                taught.apply(&representation, heads[at].classes(), &mut values[at]);
+            }
+            Prediction { heads, values }
+        };
+        self.sums(pictures).into_iter().map(predict).collect()
     }
 
-    /// Returns each picture's sums, by head, before the activations.
+    /// Returns each picture's sums, by head, before the activations. A taught model's
+    /// representation follows them.
     pub(crate) fn sums(&self, pictures: &[Picture]) -> Vec<Vec<Vec<f32>>> {
-        let mut all = vec![vec![Vec::new(); self.heads().len()]; pictures.len()];
+        let (heads, is_taught) = (&self.design.heads, self.design.taught.is_some());
+        let mut all = vec![vec![Vec::new(); heads.len()]; pictures.len()];
         for directed in [false, true] {
             let in_pass = |head: &Head| (head.symmetry == Symmetry::Directed) == directed;
-            if !self.heads().iter().any(in_pass) {
+            let represent = is_taught && !directed;
+            if !heads.iter().any(in_pass) && !represent {
                 continue;
             }
             let turn =
                 |picture: &Picture| if directed { Turn::default() } else { picture.canonical };
             for (pictures, all) in pictures.chunks(BATCH).zip(all.chunks_mut(BATCH)) {
-                let (_, sums) = self.run(pictures, turn);
-                for (index, head) in self.heads().iter().enumerate().filter(|(_, h)| in_pass(h)) {
+                let Outputs { sums, representations, .. } = self.run(pictures, turn, represent);
+                for (index, head) in heads.iter().enumerate().filter(|(_, h)| in_pass(h)) {
                     let by_picture = sums[index].values.chunks_exact(head.width());
                     for ((sums, picture), all) in by_picture.zip(pictures).zip(&mut *all) {
                         let odd = head.symmetry == Symmetry::Odd;
@@ -138,28 +180,21 @@ impl Network {
                         all[index] = sums.iter().map(|sum| sum * sign).collect();
                     }
                 }
+                let by_picture = representations.chunks_exact(self.design.representation());
+                all.iter_mut().zip(by_picture).for_each(|(all, vector)| all.push(vector.to_vec()));
             }
         }
         all
     }
 
+    pub(crate) fn new(design: Design, weights: Weights) -> Self {
+        Self { heads: design.taught_heads(), design, weights }
+    }
+
     /// Makes an untrained model, with He's initial weights in the network and zeros in the heads.
     pub(crate) fn untrained(design: Design, rng: &mut Rng) -> Result<Self, Error> {
-        let mut model = Self::zeroed(design)?;
-        for slot in &model.layout.slots {
-            let (start, half) = (slot.range.start, slot.range.len() / 2);
-            match slot.role {
-                Role::Weight if slot.name.starts_with("network.") => {
-                    let bound = (6.0 / slot.shape[..3].iter().product::<usize>() as f32).sqrt();
-                    let weights = &mut model.parameters[slot.range.clone()];
-                    weights.fill_with(|| rng.random_range(-bound..bound));
-                }
-                Role::Norm => model.parameters[start..][..half].fill(1.0),
-                Role::Moments => model.moments[start + half..][..half].fill(1.0),
-                Role::Weight | Role::Bias => {}
-            }
-        }
-        Ok(model)
+        let weights = Weights::random(design.layout()?, Slot::fan_in, rng)?;
+        Ok(Self::new(design, weights))
     }
 
     /// Takes the network of `other`, and any of its heads that this model has too.
@@ -168,15 +203,15 @@ impl Network {
         require(ours.picture == theirs.picture && ours.network == theirs.network, || {
             "the model to start from has another picture or network".to_owned()
         })?;
-        self.moments.clone_from(&other.moments);
-        for slot in self.layout.slots.iter().filter(|slot| slot.role != Role::Moments) {
+        self.weights.moments.copy_from_slice(other.running_moments());
+        for slot in self.weights.layout.slots.iter().filter(|slot| slot.role != Role::Moments) {
             let changed = |head: &Head| {
                 slot.name.starts_with(&head_scope(head)) && !theirs.heads.contains(head)
             };
-            let source = other.layout.slots.iter().find(|source| source.name == slot.name);
+            let source = other.weights.layout.slots.iter().find(|source| source.name == slot.name);
             if let Some(source) = source.filter(|_| !ours.heads.iter().any(changed)) {
-                self.parameters[slot.range.clone()]
-                    .copy_from_slice(&other.parameters[source.range.clone()]);
+                self.weights.parameters[slot.range.clone()]
+                    .copy_from_slice(&other.weights.parameters[source.range.clone()]);
             }
         }
         Ok(())
@@ -185,21 +220,27 @@ impl Network {
     /// Multiplies a head's sums by `factor`.
     pub(crate) fn scale_head(&mut self, index: usize, factor: f32) {
         // Each head's weight and bias are the last slots, in order.
-        let first = self.layout.slots.len() - 2 * (self.heads().len() - index);
-        let range = self.layout.slots[first].range.start..self.layout.slots[first + 1].range.end;
-        self.parameters[range].iter_mut().for_each(|weight| *weight *= factor);
+        let first = self.weights.layout.slots.len() - 2 * (self.heads().len() - index);
+        let range = self.weights.layout.slots[first].range.start
+            ..self.weights.layout.slots[first + 1].range.end;
+        self.weights.parameters[range].iter_mut().for_each(|weight| *weight *= factor);
     }
 
-    fn zeroed(design: Design) -> Result<Self, Error> {
-        let layout = design.layout()?;
-        let (parameters, moments) = (vec![0.0; layout.parameters], vec![0.0; layout.moments]);
-        Ok(Self { design, layout, parameters, moments })
-    }
-
-    fn run(&self, pictures: &[Picture], turn: impl Fn(&Picture) -> Turn) -> (Images, Vec<Images>) {
+    fn run(
+        &self,
+        pictures: &[Picture],
+        turn: impl Fn(&Picture) -> Turn,
+        represent: bool,
+    ) -> Outputs {
         let (pixels, scalars) = self.design.stack(pictures.iter().map(|p| (p, turn(p))));
-        let mut direct = Direct { parameters: &self.parameters, moments: &self.moments };
-        self.design.forward(&mut direct, &pixels, scalars.as_ref())
+        let mut vectors = vec![Vec::new(); if represent { pictures.len() } else { 0 }];
+        let tap = |layer: &Images| {
+            let parts = layer.values.chunks_exact(layer.size.channels);
+            vectors.iter_mut().zip(parts).for_each(|(vector, part)| vector.extend_from_slice(part));
+        };
+        let (z, sums) =
+            self.design.forward(&mut self.weights.direct(), &pixels, scalars.as_ref(), tap);
+        Outputs { z, sums, representations: vectors.concat() }
     }
 }
 
@@ -210,14 +251,19 @@ impl std::fmt::Debug for Network {
 }
 
 impl Design {
+    pub fn description(&self) -> Description {
+        Description::new(if self.taught.is_some() { 2 } else { 1 }, Kind::Dependence, self)
+    }
+
     /// Returns Z, and each head's sums.
     pub fn forward<L: Layers>(
         &self,
         layers: &mut L,
         pixels: &L::Images,
         scalars: Option<&L::Images>,
+        tap: impl FnMut(&L::Images),
     ) -> (L::Images, Vec<L::Images>) {
-        let z = self.network.forward(layers, pixels, scalars);
+        let z = self.network.forward(layers, pixels, scalars, tap);
         let sums = self.heads.iter().map(|head| layers.linear(&z, head.width())).collect();
         (z, sums)
     }
@@ -252,14 +298,18 @@ impl Design {
         let (pixels, scalars) = self.input_sizes(1);
         let mut layout = Layout::default();
         layout.enter("network".to_owned());
-        let z = self.network.forward(&mut layout, &pixels, scalars.as_ref());
+        let z = self.network.forward(&mut layout, &pixels, scalars.as_ref(), |_| ());
         for head in &self.heads {
             layout.enter(head_scope(head));
             layout.linear(&z, head.width());
         }
-        require(layout.parameters <= MOST_PARAMETERS, || {
-            format!("the network has {} parameters, over {MOST_PARAMETERS}", layout.parameters)
-        })?;
+        if let Some(taught) = &self.taught {
+            require(taught.fits(self), || "the taught shapes do not fit the network".to_owned())?;
+            for (index, (_, count)) in taught.shapes.iter().enumerate() {
+                layout.enter(format!("taught[{index}]"));
+                layout.add(Role::Moments, &[*count, self.representation()]);
+            }
+        }
         Ok(layout)
     }
 }

@@ -3,7 +3,11 @@
 use std::borrow::Cow;
 
 use super::Size;
-use super::product::Gathered;
+use super::product::{Gathered, transposed_blocks};
+use super::winograd::Winograd;
+
+/// The patches whose gradients are held at once.
+const PATCHES: usize = 64;
 
 /// A square convolution without bias. Weights are indexed by row, column, input and output.
 #[derive(Clone, Copy, Debug)]
@@ -12,12 +16,19 @@ pub(crate) struct Convolution {
     pub stride: usize,
     pub padding: usize,
     pub outputs: usize,
+    /// Whether to use [`Winograd`] where it applies. It is faster on large images, and rounds more.
+    pub tiled: bool,
 }
 
 impl Convolution {
     /// Returns the convolution that keeps an image's side; `window` is odd.
     pub fn same(window: usize, outputs: usize) -> Self {
-        Self { window, stride: 1, padding: window / 2, outputs }
+        Self { window, stride: 1, padding: window / 2, outputs, tiled: false }
+    }
+
+    /// Returns a 3 × 3 convolution for a network that reads photographs or drawings.
+    pub fn tiled(stride: usize, padding: usize, outputs: usize) -> Self {
+        Self { window: 3, stride, padding, outputs, tiled: true }
     }
 
     pub fn weight_shape(self, input: Size) -> [usize; 4] {
@@ -30,26 +41,90 @@ impl Convolution {
     }
 
     pub fn forward(self, x: &[f32], size: Size, weights: &[f32]) -> Vec<f32> {
-        self.patches(x, size).matrix().times(weights, self.outputs)
+        match self.winograd(size) {
+            Some(winograd) => winograd.forward(x, weights),
+            None => self.patches(x, size).matrix().times(weights, self.outputs),
+        }
     }
 
-    pub fn weight_gradient(self, x: &[f32], size: Size, gradient: &[f32]) -> Vec<f32> {
-        self.patches(x, size).matrix().transposed().times(gradient, self.outputs)
+    /// Returns the gradients of `x` and of the weights; the first may be empty if not wanted.
+    pub fn backward(
+        self,
+        x: &[f32],
+        size: Size,
+        weights: &[f32],
+        gradient: &[f32],
+        wants_x: bool,
+    ) -> [Vec<f32>; 2] {
+        if let Some(winograd) = self.winograd(size) {
+            return winograd.backward(x, weights, gradient);
+        }
+        let patches = self.patches(x, size);
+        let of_weights = patches.matrix().transposed().times(gradient, self.outputs);
+        let of_x = match (wants_x, self.stride) {
+            (false, _) => Vec::new(),
+            (true, 1) => self.convolve_back(size, weights, gradient),
+            (true, _) => self.scatter_back(patches, size, weights, gradient),
+        };
+        [of_x, of_weights]
+    }
+
+    fn winograd(self, input: Size) -> Option<Winograd> {
+        let applies =
+            self.tiled && self.stride == 1 && Winograd::suits(input.channels, self.outputs);
+        applies.then_some(Winograd { input, padding: self.padding, outputs: self.outputs })
     }
 
     /// Convolves the output's gradient with the mirrored and transposed weights.
-    pub fn input_gradient(self, size: Size, weights: &[f32], gradient: &[f32]) -> Vec<f32> {
+    fn convolve_back(self, size: Size, weights: &[f32], gradient: &[f32]) -> Vec<f32> {
         let (inputs, outputs) = (size.channels, self.outputs);
-        let mut mirrored = Vec::with_capacity(weights.len());
-        for tap in weights.chunks_exact(inputs * outputs).rev() {
-            for output in 0..outputs {
-                mirrored.extend(tap[output..].iter().step_by(outputs));
+        let transposed = transposed_blocks(weights, inputs, outputs);
+        let mirrored = transposed.rchunks_exact(inputs * outputs).collect::<Vec<_>>().concat();
+        let back = Self { padding: self.window - 1 - self.padding, outputs: inputs, ..self };
+        back.forward(gradient, self.output_size(size), &mirrored)
+    }
+
+    /// Adds each patch's gradient to its place, which wastes nothing on the pixels a stride skips.
+    fn scatter_back(
+        self,
+        patches: Patches<'_>,
+        size: Size,
+        weights: &[f32],
+        gradient: &[f32],
+    ) -> Vec<f32> {
+        let Patches { canvas, corners, taps } = patches;
+        let (mut canvas, run) = (canvas.into_owned(), self.window * size.channels);
+        canvas.fill(0.0);
+        let transposed = transposed_blocks(weights, taps.len(), self.outputs);
+        let rows: Vec<usize> = (0..PATCHES).map(|row| row * self.outputs).collect();
+        let columns: Vec<usize> = (0..self.outputs).collect();
+        for (corners, values) in
+            corners.chunks(PATCHES).zip(gradient.chunks(PATCHES * self.outputs))
+        {
+            let left = Gathered { values, rows: &rows[..corners.len()], columns: &columns };
+            let of_patches = left.times(&transposed, taps.len());
+            for (corner, patch) in corners.iter().zip(of_patches.chunks_exact(taps.len())) {
+                for (tap, line) in taps.iter().step_by(run).zip(patch.chunks_exact(run)) {
+                    canvas[corner + tap..]
+                        .iter_mut()
+                        .zip(line)
+                        .for_each(|(sum, part)| *sum += part);
+                }
             }
         }
-        let (margin, side) = (self.window - 1 - self.padding, size.side + self.window - 1);
-        let canvas = spread(gradient, self.output_size(size), side, margin, self.stride);
-        let back = Self { stride: 1, padding: 0, outputs: inputs, ..self };
-        back.forward(&canvas, Size { side, channels: outputs, ..size }, &mirrored)
+        let line = size.side * size.channels;
+        let mut of_x = Vec::with_capacity(size.len());
+        self.padded_lines(size).for_each(|start| of_x.extend_from_slice(&canvas[start..][..line]));
+        of_x
+    }
+
+    /// Returns where each line of the images starts once they are padded.
+    fn padded_lines(self, size: Size) -> impl Iterator<Item = usize> {
+        let side = size.side + 2 * self.padding;
+        (0..size.batch * size.side).map(move |line| {
+            let row = line / size.side * side + self.padding + line % size.side;
+            (row * side + self.padding) * size.channels
+        })
     }
 
     fn patches(self, x: &[f32], size: Size) -> Patches<'_> {
@@ -66,7 +141,14 @@ impl Convolution {
         for i in 0..self.window {
             taps.extend(i * side * channels..(i * side + self.window) * channels);
         }
-        Patches { canvas: spread(x, size, side, self.padding, 1), corners, taps }
+        if self.padding == 0 {
+            return Patches { canvas: x.into(), corners, taps };
+        }
+        let mut canvas = vec![0.0; Size { side, ..size }.len()];
+        for (start, line) in self.padded_lines(size).zip(x.chunks_exact(size.side * channels)) {
+            canvas[start..][..line.len()].copy_from_slice(line);
+        }
+        Patches { canvas: canvas.into(), corners, taps }
     }
 }
 
@@ -83,19 +165,26 @@ impl Patches<'_> {
     }
 }
 
-/// Copies each image onto zeros of the given `side`, from `margin` on, its pixels `step` apart.
-fn spread(x: &[f32], size: Size, side: usize, margin: usize, step: usize) -> Cow<'_, [f32]> {
-    if side == size.side {
-        return x.into();
-    }
-    let channels = size.channels;
-    let run = if step == 1 { size.side * channels } else { channels };
-    let mut canvas = vec![0.0; Size { side, ..size }.len()];
-    for (index, line) in x.chunks_exact(size.side * channels).enumerate() {
-        let row = index / size.side * side + margin + index % size.side * step;
-        for (j, values) in line.chunks_exact(run).enumerate() {
-            canvas[(row * side + margin + j * step) * channels..][..run].copy_from_slice(values);
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn winograd_matches_the_plain_product_with_both_gradients() {
+        let ramp =
+            |len: usize| (0..len).map(|i| (i * i % 23) as f32 / 11.0 - 1.0).collect::<Vec<_>>();
+        // Whole and broken tiles, one chunk and several, and an image smaller than a tile.
+        for (batch, side, padding) in [(2, 8, 1), (5, 13, 0), (3, 7, 1), (1, 1, 1)] {
+            let (size, tiled) =
+                (Size { batch, side, channels: 16 }, Convolution::tiled(1, padding, 32));
+            let (x, weights) = (ramp(size.len()), ramp(9 * 16 * 32));
+            let gradient = ramp(tiled.output_size(size).len());
+            let [fast, plain] = [tiled, Convolution { tiled: false, ..tiled }].map(|step| {
+                let [of_x, of_weights] = step.backward(&x, size, &weights, &gradient, true);
+                [step.forward(&x, size, &weights), of_x, of_weights].concat()
+            });
+            assert!(fast.len() == plain.len() && fast != plain);
+            assert!(fast.iter().zip(plain).all(|(a, b)| (a - b).abs() < 2e-3));
         }
     }
-    canvas.into()
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Convolution, Layers};
+use super::{Convolution, Layers, within};
 use crate::Error;
 use crate::error::require;
 use crate::picture::SIDE;
@@ -73,11 +73,6 @@ impl DenseNet {
     }
 
     pub(crate) fn check(&self) -> Result<(), Error> {
-        let within = |name: &str, value: usize, low: usize, high: usize| {
-            require((low..=high).contains(&value), || {
-                format!("the network's {name} must be from {low} to {high}, not {value}")
-            })
-        };
         within("stem", self.stem, 1, 4096)?;
         within("stem_stride", self.stem_stride, 1, 2)?;
         within("growth", self.growth, 1, 512)?;
@@ -92,15 +87,16 @@ impl DenseNet {
         })
     }
 
-    /// Returns Z for each picture.
+    /// Returns Z for each picture. `tap` sees the pooled channels, and then each hidden layer.
     pub(crate) fn forward<L: Layers>(
         &self,
         layers: &mut L,
         pixels: &L::Images,
         scalars: Option<&L::Images>,
+        mut tap: impl FnMut(&L::Images),
     ) -> L::Images {
         let stride = self.stem_stride;
-        let stem = Convolution { window: stride + 2, stride, padding: 1, outputs: self.stem };
+        let stem = Convolution { window: stride + 2, stride, ..Convolution::same(3, self.stem) };
         let mut x = layers.convolve(pixels, stem);
         for (block, &depth) in self.blocks.iter().enumerate() {
             if block > 0 {
@@ -117,12 +113,14 @@ impl DenseNet {
         }
         let active = layers.normalize(&x);
         let mut z = layers.pool(&active, L::size(&x).side);
+        tap(&z);
         if let Some(scalars) = scalars {
             z = layers.concatenate(&z, scalars);
         }
         for &width in &self.hidden {
             let sums = layers.linear(&z, width);
             z = layers.relu(sums);
+            tap(&z);
         }
         z
     }

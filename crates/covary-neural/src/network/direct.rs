@@ -1,7 +1,7 @@
 //! The interpreter that predicts: the CPU kernels, called directly.
 
 use super::pointwise::{self, Norm};
-use super::{Convolution, Layers, Size};
+use super::{Convolution, Layers, Size, rectify};
 
 /// A batch of images in main memory.
 #[derive(Clone, Debug)]
@@ -34,9 +34,10 @@ impl Layers for Direct<'_> {
         Images { values, size: convolution.output_size(x.size) }
     }
 
-    fn normalize(&mut self, x: &Images) -> Images {
+    fn batch_norm(&mut self, x: &Images, rectified: bool) -> Images {
         let len = 2 * x.size.channels;
-        let norm = Norm::new(take(&mut self.parameters, len), take(&mut self.moments, len));
+        let norm =
+            Norm::new(take(&mut self.parameters, len), take(&mut self.moments, len), rectified);
         Images { values: norm.forward(&x.values), size: x.size }
     }
 
@@ -56,6 +57,24 @@ impl Layers for Direct<'_> {
     fn pool(&mut self, x: &Images, window: usize) -> Images {
         let size = Size { side: x.size.side / window, ..x.size };
         Images { values: pointwise::pool(&x.values, x.size, window), size }
+    }
+
+    fn max_pool(&mut self, x: &Images) -> Images {
+        let size = Size { side: x.size.side / 2, ..x.size };
+        Images { values: rectify::max_pool(&x.values, x.size), size }
+    }
+
+    fn rectify(&mut self, x: &Images) -> Images {
+        let biases = take(&mut self.parameters, x.size.channels);
+        Images { values: rectify::sum(&x.values, biases), size: x.size }
+    }
+
+    fn merge(&mut self, a: &Images, b: &Images) -> Images {
+        Images { values: rectify::sum(&a.values, &b.values), size: a.size }
+    }
+
+    fn flatten(&mut self, x: Images) -> Images {
+        Images { size: x.size.flat(), ..x }
     }
 
     fn concatenate(&mut self, a: &Images, b: &Images) -> Images {

@@ -11,7 +11,7 @@ use burn::backend::{Autodiff, Backend, Dispatch, Flex, backend_extension};
 use burn::tensor::{Tensor, TensorData};
 
 use super::pointwise::{self, Norm};
-use super::{Convolution, Size};
+use super::{Convolution, Size, rectify};
 
 /// A layer with two inputs: images `x`, and `other`.
 #[derive(Clone, Debug)]
@@ -19,9 +19,13 @@ pub(super) enum Kernel {
     /// `other` holds the weights.
     Convolve(Convolution),
     /// `other` holds the gains and shifts. Unless `frozen`, the kernel fills in the `moments`.
-    Normalize { moments: Arc<OnceLock<Vec<f32>>>, frozen: bool },
+    Normalize { moments: Arc<OnceLock<Vec<f32>>>, frozen: bool, rectified: bool },
     /// `other` is not used.
     Pool { window: usize },
+    /// `other` is not used.
+    MaxPool,
+    /// `other` holds biases, or images to add.
+    Rectify,
     /// `other` holds the channels to append.
     Concatenate,
 }
@@ -38,14 +42,18 @@ impl Kernel {
             Self::Convolve(step) => {
                 (step.forward(x.values(), size, other.values()), step.output_size(size))
             }
-            Self::Normalize { moments, .. } => {
+            Self::Normalize { moments, rectified, .. } => {
                 let moments = moments.get_or_init(|| pointwise::moments(x.values(), size.channels));
-                (Norm::new(other.values(), moments).forward(x.values()), size)
+                (Norm::new(other.values(), moments, *rectified).forward(x.values()), size)
             }
             &Self::Pool { window } => {
                 let pooled = Size { side: size.side / window, ..size };
                 (pointwise::pool(x.values(), size, window), pooled)
             }
+            Self::MaxPool => {
+                (rectify::max_pool(x.values(), size), Size { side: size.side / 2, ..size })
+            }
+            Self::Rectify => (rectify::sum(x.values(), other.values()), size),
             Self::Concatenate => {
                 let joined = Size { channels: size.channels + other.size().channels, ..size };
                 (pointwise::concatenate(x.values(), other.values(), size.pixels()), joined)
@@ -63,15 +71,18 @@ impl Kernel {
     ) -> [Vec<f32>; 2] {
         let size = x.size();
         match self {
-            Self::Convolve(step) => [
-                if wants_x { step.input_gradient(size, other.values(), gradient) } else { vec![] },
-                step.weight_gradient(x.values(), size, gradient),
-            ],
-            Self::Normalize { moments, frozen } => {
+            Self::Convolve(step) => {
+                step.backward(x.values(), size, other.values(), gradient, wants_x)
+            }
+            Self::Normalize { moments, frozen, rectified } => {
                 let moments = moments.get().expect("the forward pass ran first");
-                Norm::new(other.values(), moments).backward(x.values(), gradient, !frozen).into()
+                Norm::new(other.values(), moments, *rectified)
+                    .backward(x.values(), gradient, !frozen)
+                    .into()
             }
             &Self::Pool { window } => [pointwise::unpool(gradient, size, window), vec![]],
+            Self::MaxPool => [rectify::max_unpool(x.values(), size, gradient), vec![]],
+            Self::Rectify => rectify::sum_gradients(x.values(), other.values(), gradient),
             Self::Concatenate => pointwise::separate(gradient, size).into(),
         }
     }

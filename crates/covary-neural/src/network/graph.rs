@@ -2,8 +2,8 @@
 
 use std::sync::{Arc, OnceLock};
 
-use burn::tensor::module::{avg_pool2d, conv2d};
-use burn::tensor::ops::{AvgPoolOptions, ConvOptions};
+use burn::tensor::module::{avg_pool2d, conv2d, max_pool2d};
+use burn::tensor::ops::{AvgPoolOptions, ConvOptions, MaxPoolOptions};
 use burn::tensor::{Tensor, TensorData, activation};
 use rand::RngExt;
 
@@ -80,7 +80,7 @@ impl<'a> Graph<'a> {
         self.moments.extend(floats(moments.clone()));
         let half = |both: &Tensor<4>, index: usize| both.clone().narrow(0, index, 1);
         let standard = (x.clone() - half(&moments, 0)) / (half(&moments, 1) + EPSILON).sqrt();
-        activation::relu(standard * half(&norm, 0) + half(&norm, 1))
+        standard * half(&norm, 0) + half(&norm, 1)
     }
 }
 
@@ -115,16 +115,18 @@ impl Layers for Graph<'_> {
         channels_last(conv2d(channels_first(x), weights.permute([3, 2, 0, 1]), None, options))
     }
 
-    fn normalize(&mut self, x: &Tensor<4>) -> Tensor<4> {
+    fn batch_norm(&mut self, x: &Tensor<4>, rectified: bool) -> Tensor<4> {
         let channels = Self::size(x).channels;
         let norm = self.leaf([2, 1, 1, channels]);
         let running = take(&mut self.running_moments, 2 * channels);
         if self.mode.portable {
-            return self.normalize_portably(x, norm, running);
+            let out = self.normalize_portably(x, norm, running);
+            return if rectified { activation::relu(out) } else { out };
         }
         let frozen = self.mode.frozen;
         let moments = Arc::new(if frozen { running.to_vec().into() } else { OnceLock::new() });
-        let out = Kernel::Normalize { moments: moments.clone(), frozen }.apply(x.clone(), norm);
+        let out = Kernel::Normalize { moments: moments.clone(), frozen, rectified }
+            .apply(x.clone(), norm);
         self.moments.extend(moments.get().into_iter().flatten());
         out
     }
@@ -145,6 +147,30 @@ impl Layers for Graph<'_> {
         Kernel::Pool { window }.apply(x.clone(), x.clone().inner().autodiff())
     }
 
+    fn max_pool(&mut self, x: &Tensor<4>) -> Tensor<4> {
+        if self.mode.portable {
+            return channels_last(max_pool2d(channels_first(x), MaxPoolOptions::new([2; 2])));
+        }
+        Kernel::MaxPool.apply(x.clone(), x.clone().inner().autodiff())
+    }
+
+    fn rectify(&mut self, x: &Tensor<4>) -> Tensor<4> {
+        let biases = self.leaf([1, 1, 1, Self::size(x).channels]);
+        self.merge(x, &biases)
+    }
+
+    fn merge(&mut self, a: &Tensor<4>, b: &Tensor<4>) -> Tensor<4> {
+        if self.mode.portable {
+            return activation::relu(a.clone() + b.clone());
+        }
+        Kernel::Rectify.apply(a.clone(), b.clone())
+    }
+
+    fn flatten(&mut self, x: Tensor<4>) -> Tensor<4> {
+        let shape = Self::size(&x).flat().shape();
+        x.reshape(shape)
+    }
+
     fn concatenate(&mut self, a: &Tensor<4>, b: &Tensor<4>) -> Tensor<4> {
         if self.mode.portable {
             return Tensor::cat(vec![a.clone(), b.clone()], 3);
@@ -160,8 +186,12 @@ impl Layers for Graph<'_> {
         let size = Self::size(&x);
         let cut = (self.mode.dropout * f64::from(u32::MAX)) as u32;
         let boost = (1.0 / (1.0 - self.mode.dropout)) as f32;
-        let values = (0..size.len()).map(|_| f32::from(self.rng.random::<u32>() >= cut) * boost);
-        let mask = Images { values: values.collect(), size };
+        // A copy, which stays in registers.
+        let (mut rng, mut values) = (self.rng.clone(), vec![0.0; size.len()]);
+        values
+            .fill_with(|| f32::from_bits(boost.to_bits() * u32::from(rng.random::<u32>() >= cut)));
+        self.rng = rng;
+        let mask = Images { values, size };
         x * self.constant(mask)
     }
 }

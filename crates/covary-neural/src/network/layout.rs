@@ -11,7 +11,7 @@ pub(crate) enum Role {
     Bias,
     /// A norm's gains and shifts.
     Norm,
-    /// A norm's running means and variances, which gradients do not train.
+    /// What gradients do not train: a norm's running means and variances, or taught vectors.
     Moments,
 }
 
@@ -41,7 +41,7 @@ impl Layout {
         (self.scope, self.layers) = (scope, 0);
     }
 
-    fn add(&mut self, role: Role, shape: &[usize]) {
+    pub fn add(&mut self, role: Role, shape: &[usize]) {
         self.layers += usize::from(matches!(role, Role::Weight | Role::Norm));
         let (kind, used) = match role {
             Role::Weight => ("weight", &mut self.parameters),
@@ -68,7 +68,7 @@ impl Layers for Layout {
         convolution.output_size(*x)
     }
 
-    fn normalize(&mut self, x: &Size) -> Size {
+    fn batch_norm(&mut self, x: &Size, _: bool) -> Size {
         self.add(Role::Norm, &[2, x.channels]);
         self.add(Role::Moments, &[2, x.channels]);
         *x
@@ -85,6 +85,22 @@ impl Layers for Layout {
 
     fn pool(&mut self, x: &Size, window: usize) -> Size {
         Size { side: x.side / window, ..*x }
+    }
+
+    fn max_pool(&mut self, x: &Size) -> Size {
+        self.pool(x, 2)
+    }
+
+    fn rectify(&mut self, x: &Size) -> Size {
+        self.add_bias(*x)
+    }
+
+    fn merge(&mut self, a: &Size, _: &Size) -> Size {
+        *a
+    }
+
+    fn flatten(&mut self, x: Size) -> Size {
+        x.flat()
     }
 
     fn concatenate(&mut self, a: &Size, b: &Size) -> Size {

@@ -30,22 +30,24 @@ pub(super) fn moments(x: &[f32], channels: usize) -> Vec<f32> {
     moments
 }
 
-/// Batch normalisation and then ReLU, as `max(0, scale · x + offset)` for each channel.
+/// Batch normalisation and perhaps ReLU, as `max(floor, scale · x + offset)` for each channel.
 pub(super) struct Norm<'a> {
     means: &'a [f32],
     precisions: Vec<f32>,
     scales: Vec<f32>,
     offsets: Vec<f32>,
+    floor: f32,
 }
 
 impl<'a> Norm<'a> {
-    pub fn new(parameters: &[f32], moments: &'a [f32]) -> Self {
+    pub fn new(parameters: &[f32], moments: &'a [f32], rectified: bool) -> Self {
         let (gains, shifts) = parameters.split_at(parameters.len() / 2);
         let (means, variances) = moments.split_at(gains.len());
         let precisions: Vec<f32> = variances.iter().map(|v| 1.0 / (v + EPSILON).sqrt()).collect();
         let scales: Vec<f32> = gains.iter().zip(&precisions).map(|(g, p)| g * p).collect();
         let offsets = (0..gains.len()).map(|c| shifts[c] - scales[c] * means[c]).collect();
-        Self { means, precisions, scales, offsets }
+        let floor = if rectified { 0.0 } else { f32::NEG_INFINITY };
+        Self { means, precisions, scales, offsets, floor }
     }
 
     pub fn forward(&self, x: &[f32]) -> Vec<f32> {
@@ -55,7 +57,7 @@ impl<'a> Norm<'a> {
             #[inline(always)]
             || {
                 for (out, x) in out.chunks_exact_mut(n).zip(x.chunks_exact(n)) {
-                    rectify(out, x, &self.scales, &self.offsets);
+                    rectify(out, x, &self.scales, &self.offsets, self.floor);
                 }
             },
         );
@@ -96,7 +98,7 @@ impl<'a> Norm<'a> {
         let (x, gains, shifts) = (&x[..n], &mut gains[..n], &mut shifts[..n]);
         let (scales, offsets, means) = (&self.scales[..n], &self.offsets[..n], &self.means[..n]);
         for c in 0..n {
-            passed[c] *= f32::from(scales[c] * x[c] + offsets[c] > 0.0);
+            passed[c] *= f32::from(scales[c] * x[c] + offsets[c] > self.floor);
             gains[c] += passed[c] * (x[c] - means[c]);
             shifts[c] += passed[c];
         }
@@ -104,10 +106,10 @@ impl<'a> Norm<'a> {
 }
 
 #[inline(always)]
-fn rectify(out: &mut [f32], x: &[f32], scales: &[f32], offsets: &[f32]) {
+fn rectify(out: &mut [f32], x: &[f32], scales: &[f32], offsets: &[f32], floor: f32) {
     for (((out, x), scale), offset) in out.iter_mut().zip(x).zip(scales).zip(offsets) {
         let value = scale * x + offset;
-        *out = if value > 0.0 { value } else { 0.0 };
+        *out = if value > floor { value } else { floor };
     }
 }
 

@@ -6,7 +6,7 @@
 use pulp::{Arch, Simd, WithSimd};
 
 /// The floats in the widest vector; narrower ones divide it.
-const WIDEST: usize = 16;
+pub(super) const WIDEST: usize = 16;
 /// The rows whose sums stay in registers together.
 const TILE: usize = 8;
 /// The terms of each sum taken in one pass, so that the right matrix stays in cache.
@@ -30,19 +30,45 @@ impl Gathered<'_> {
         self.times_on(Arch::new(), right, width)
     }
 
+    /// Adds the product to `out`; `width` is a multiple of [`WIDEST`].
+    pub fn add_times(self, right: &[f32], width: usize, out: &mut [f32]) {
+        self.add_times_on(Arch::new(), right, width, out);
+    }
+
     fn times_on(self, arch: Arch, right: &[f32], width: usize) -> Vec<f32> {
         if !width.is_multiple_of(WIDEST) {
             let padded = width.next_multiple_of(WIDEST);
             let product = self.times_on(arch, &resized(right, width, padded), padded);
             return resized(&product, padded, width);
         }
+        let mut out = vec![0.0; self.rows.len() * width];
+        self.add_times_on(arch, right, width, &mut out);
+        out
+    }
+
+    fn add_times_on(self, arch: Arch, right: &[f32], width: usize, out: &mut [f32]) {
         let reach = |offsets: &[usize]| offsets.iter().copied().max().unwrap_or(0);
         assert!(reach(self.rows) + reach(self.columns) < self.values.len());
         assert_eq!(right.len(), self.columns.len() * width);
-        let mut out = vec![0.0; self.rows.len() * width];
-        arch.dispatch(Product { left: self, right, width, out: &mut out });
-        out
+        arch.dispatch(Product { left: self, right, width, out });
     }
+}
+
+/// Transposes each of a run of row-major matrices.
+pub(super) fn transposed_blocks(values: &[f32], rows: usize, columns: usize) -> Vec<f32> {
+    let mut out = vec![0.0; values.len()];
+    for (out, block) in
+        out.chunks_exact_mut(rows * columns).zip(values.chunks_exact(rows * columns))
+    {
+        // A few rows at a time, so that they stay in cache while their columns are read.
+        for (band, lines) in block.chunks(TILE * columns).enumerate() {
+            for (column, out) in out.chunks_exact_mut(rows).enumerate() {
+                let entries = out[band * TILE..].iter_mut().zip(lines.chunks_exact(columns));
+                entries.for_each(|(out, line)| *out = line[column]);
+            }
+        }
+    }
+    out
 }
 
 /// Cuts each row, or pads it with zeros.
@@ -104,7 +130,7 @@ fn add_tile<S: Simd, const V: usize>(
     for (&column, right) in left.columns.iter().zip(right.chunks_exact(vectors)) {
         let right = &right[first..first + V];
         for i in 0..TILE {
-            // SAFETY: `times_on` checked that the largest row plus the largest column is inside
+            // SAFETY: `add_times_on` checked that the largest row plus the largest column is inside
             // `values`. A check here would double the instructions in the loop.
             let entry = simd.splat_f32s(unsafe { *starts[i].add(column) });
             for v in 0..V {

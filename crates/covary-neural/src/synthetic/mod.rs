@@ -10,6 +10,7 @@ mod wear;
 
 use dice::Dice;
 pub use paper::{PAPER_TYPES, PaperTypes};
+use rand::seq::IndexedRandom;
 
 use crate::{Example, Label, Rng, Source, Split};
 
@@ -99,6 +100,17 @@ impl Source for Shapes {
         points.iter_mut().for_each(|p| *p = [signs[0] * p[swap], signs[1] * p[1 - swap]]);
         example(&points).labelled("shape", Label::Class(SHAPES[shape as usize].to_owned()))
     }
+}
+
+/// Returns some of a pair's complete rows, which number ten or more, worn as generated pairs are.
+pub(crate) fn worn_copy(x: &[f64], y: &[f64], rng: &mut Rng) -> Example {
+    let rows = x.iter().zip(y).map(|(&x, &y)| [x, y]);
+    let rows: Points = rows.filter(|row| row.iter().all(|value| value.is_finite())).collect();
+    let count = rng.scale(80.0, rows.len().clamp(81, 5000) as f64).round() as usize;
+    let mut points: Points = rows.sample(rng, count).copied().collect();
+    wear::blur(&mut points, rng);
+    wear::wear(Shape::Other, &mut points, rng);
+    example(&points)
 }
 
 fn example(points: &Points) -> Example {

@@ -39,6 +39,14 @@ pub(super) fn wear(shape: Shape, points: &mut Points, rng: &mut Rng) {
     }
 }
 
+/// Adds noise of a few percent of its width to each column, half of the time.
+pub(super) fn blur(points: &mut Points, rng: &mut Rng) {
+    for axis in 0..2 {
+        let noise = Extent::of(points, axis).width * rng.sometimes(0.5, 0.0, 0.025);
+        points.iter_mut().for_each(|point| point[axis] += noise * rng.normal());
+    }
+}
+
 /// The bulk of a column, from a sample of its rows.
 struct Extent {
     sorted: Vec<f64>,

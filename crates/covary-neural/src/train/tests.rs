@@ -1,7 +1,13 @@
+use std::sync::Arc;
+
+use rand::RngExt;
+
+use super::validation::Validation;
 use super::*;
+use crate::model::Design;
 use crate::network::Role;
 use crate::synthetic::Shapes;
-use crate::{Head, Output};
+use crate::{DenseNet, Head, Output, PictureKind, Symmetry};
 
 fn task(steps: u64) -> Task {
     let network = DenseNet {
@@ -22,7 +28,7 @@ fn task(steps: u64) -> Task {
     }
 }
 
-fn finish(mut trainer: Trainer) -> Trainer {
+pub(crate) fn finish<M>(mut trainer: Trainer<M>) -> Trainer<M> {
     while !trainer.is_done() {
         trainer.step().unwrap();
     }
@@ -39,26 +45,30 @@ fn assert_close(found: &[f32], expected: &[f32]) {
     assert!(found.iter().zip(expected).all(|(a, b)| (a - b).abs() <= 1e-3 * scale));
 }
 
+/// Checks the next step's loss, moments and gradient against those of burn's own operations.
+pub(crate) fn assert_kernels_match<M>(mut trainer: Trainer<M>) {
+    for frozen in [false, true] {
+        let [fast, plain] =
+            [false, true].map(|portable| trainer.shards(portable, frozen).unwrap().remove(0));
+        assert!((fast.loss - plain.loss).abs() < 1e-4);
+        if !plain.moments.is_empty() {
+            assert_close(&fast.moments, &plain.moments);
+        }
+        // Tensor by tensor, or the heads' large gradients would hide the others'.
+        let (fast, plain) = (floats(fast.gradient), floats(plain.gradient));
+        for slot in trainer.weights.layout.slots.iter().filter(|slot| slot.role != Role::Moments) {
+            assert_close(&fast[slot.range.clone()], &plain[slot.range.clone()]);
+        }
+    }
+}
+
 #[test]
 fn the_cpu_kernels_match_burns_own_operations() {
     for (picture, stem_stride) in [(PictureKind::Detailed, 2), (PictureKind::Paper, 1)] {
         let mut task = Task { picture, ..task(5) };
-        task.network.stem_stride = stem_stride;
-        let trainer = finish(start(task));
-        let lessons = trainer.task.lessons(Split::Training, 9, 6).unwrap();
-        for frozen in [false, true] {
-            let run =
-                |portable| trainer.shard(&lessons, Mode { portable, frozen, dropout: 0.2 }, 0);
-            let (fast, plain) = (run(false), run(true));
-            assert!((fast.loss - plain.loss).abs() < 1e-4);
-            assert_close(&fast.moments, &plain.moments);
-            // Tensor by tensor, or the heads' large gradients would hide the others'.
-            let (fast, plain) = (floats(fast.gradient), floats(plain.gradient));
-            for slot in trainer.model.layout.slots.iter().filter(|slot| slot.role != Role::Moments)
-            {
-                assert_close(&fast[slot.range.clone()], &plain[slot.range.clone()]);
-            }
-        }
+        (task.network.stem_stride, task.training.dropout, task.training.shards) =
+            (stem_stride, 0.2, 1);
+        assert_kernels_match(finish(start(task)));
     }
 }
 
@@ -70,14 +80,20 @@ fn prediction_has_the_loss_of_training_with_frozen_norms() {
     };
     let mut task = task(5);
     task.targets.extend([own("odd", Output::Probability), own("parity", Output::Real)]);
-    let trainer = finish(start(task));
-    let mut lessons = trainer.task.lessons(Split::Training, 9, 8).unwrap();
+    let trainer = finish(start(task.clone()));
+    let model = Network::new(trainer.calibrated_network().design, trainer.current_weights());
+    let mut lessons = task.lessons(Split::Training, 9, 8).unwrap();
     lessons.iter_mut().for_each(|lesson| lesson.turn = lesson.picture.canonical);
-    let trained = trainer.shard(&lessons, Mode { portable: true, frozen: true, dropout: 0.0 }, 0);
+    let (mode, rng) = (
+        Mode { portable: true, frozen: true, dropout: 0.0 },
+        task.training.rng(Stream::Dropout, 0, 0),
+    );
+    let graph = Graph::new(trainer.parameters, &model.weights.moments, mode, rng);
+    let trained = task.shard(&model.design, graph, &lessons);
 
-    let metrics = Validation::new(lessons).measure(&trainer.current_model());
+    let metrics = Validation::new(lessons).measure(&model);
     let losses = metrics.iter().filter(|metric| metric.name == "loss");
-    let predicted: f64 = losses.zip(&trainer.task.targets).map(|(m, t)| m.value * t.weight).sum();
+    let predicted: f64 = losses.zip(&task.targets).map(|(m, t)| m.value * t.weight).sum();
     assert!((trained.loss - predicted).abs() < 1e-4);
 }
 
@@ -144,6 +160,11 @@ fn bad_tasks_name_their_cause() {
 
 #[test]
 fn the_papers_network_has_its_size() {
-    let design = Design { picture: PictureKind::Paper, network: DenseNet::paper(), heads: vec![] };
+    let design = Design {
+        picture: PictureKind::Paper,
+        network: DenseNet::paper(),
+        heads: vec![],
+        taught: None,
+    };
     assert_eq!(design.layout().unwrap().parameters / 100_000, 153);
 }

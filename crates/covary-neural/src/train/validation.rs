@@ -3,13 +3,13 @@
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::Lesson;
+use super::pairs::Lesson;
 use crate::{Head, Network, Output, Picture};
 
-/// One figure about one head on the validation pairs.
+/// One figure about one head on the validation pairs, or about a classifier on a set of samples.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Metric {
-    /// The head's name.
+    /// The head's name; for a classifier, the name of the samples.
     pub head: String,
     /// `loss` and `accuracy` for classes and probabilities; `loss`, `mae` and `r2` for scores.
     pub name: &'static str,

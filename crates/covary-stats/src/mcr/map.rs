@@ -23,7 +23,7 @@ pub trait FeatureMap: Sync {
     fn takes(&self, inputs: usize) -> bool;
 }
 
-/// The feature maps that need no training.
+/// The kinds of feature map.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Features {
     /// The columns as given.
@@ -33,6 +33,8 @@ pub enum Features {
     Basis,
     /// A radial basis function kernel, which finds interactions too.
     Kernel,
+    /// Trained networks, which this crate takes as a [`Map::Custom`].
+    Network,
 }
 
 /// A fitted feature map. `M` is a kind that the caller supplies, such as a network.
@@ -68,12 +70,13 @@ impl FeatureMap for NoMap {
 }
 
 impl<M: FeatureMap> Map<M> {
-    /// Returns the kind of map. A custom one counts as linear.
+    /// Returns the kind of map.
     pub fn features(&self) -> Features {
         match self {
             Self::Basis(_) => Features::Basis,
             Self::Kernel(_) => Features::Kernel,
-            Self::Linear | Self::Custom(_) => Features::Linear,
+            Self::Linear => Features::Linear,
+            Self::Custom(_) => Features::Network,
         }
     }
 
@@ -113,6 +116,7 @@ impl fmt::Display for Features {
             Self::Linear => "linear",
             Self::Basis => "basis",
             Self::Kernel => "kernel",
+            Self::Network => "network",
         })
     }
 }
@@ -125,7 +129,12 @@ impl FromStr for Features {
             "linear" => Ok(Self::Linear),
             "basis" => Ok(Self::Basis),
             "kernel" => Ok(Self::Kernel),
-            _ => Err(Error::invalid("features", format!("{name:?}"), "linear, basis or kernel")),
+            "network" => Ok(Self::Network),
+            _ => Err(Error::invalid(
+                "features",
+                format!("{name:?}"),
+                "linear, basis, kernel or network",
+            )),
         }
     }
 }

@@ -57,7 +57,7 @@ impl<M: FeatureMap> Mcr<M> {
     /// Fits an encoder and a feature map to the examples, and sums them up.
     ///
     /// # Errors
-    /// Those of [`Moments::of`].
+    /// Those of [`Moments::of`], and [`Error::InvalidOption`] for [`Features::Network`].
     pub fn fit(
         inputs: &Inputs,
         examples: &[Example],
@@ -77,6 +77,9 @@ impl<M: FeatureMap> Mcr<M> {
                 Kernel::LANDMARKS,
                 |_| 1.0,
             )),
+            Features::Network => {
+                return Err(Error::invalid("features", "network", "a map that needs no training"));
+            }
         };
         Self::with_map(encoder, map, inputs, examples, classes, shrinkage, control)
     }
@@ -96,7 +99,17 @@ impl<M: FeatureMap> Mcr<M> {
     ) -> Result<Self, Error> {
         let mapped = Mapped { encoded: encoder.bind(inputs)?, map: map.function() };
         let moments = mapped.moments(examples, classes, control)?;
-        Ok(Self { encoder, map, moments, shrinkage, head: OnceLock::new() })
+        Ok(Self::with_moments(encoder, map, moments, shrinkage))
+    }
+
+    /// Takes the moments of the map's features as they are given.
+    pub fn with_moments(
+        encoder: Encoder,
+        map: Map<M>,
+        moments: Moments,
+        shrinkage: Shrinkage,
+    ) -> Self {
+        Self { encoder, map, moments, shrinkage, head: OnceLock::new() }
     }
 
     /// Sums up other examples alone, in a way that can be merged with this model.

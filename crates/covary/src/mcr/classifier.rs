@@ -2,10 +2,11 @@
 
 use std::path::Path;
 
-use covary_stats::mcr::{Example, Mcr};
+use covary_neural::NetworkMap;
+use covary_stats::mcr::{Encoder, Example, Map, Mcr};
 use serde::{Deserialize, Serialize};
 
-use super::{Classes, Data, Features, Head, Labels, Output, Shrinkage};
+use super::{Classes, Data, Features, Head, Labels, NetworkOptions, Output, Shrinkage};
 use crate::stored::{self, Stored};
 use crate::{
     Categories, Control, Entries, Error, Notation, ReadOptions, Schema, Sheet, Skipped, StatsError,
@@ -19,6 +20,8 @@ pub struct Options {
     pub features: Features,
     /// What is added to the features' covariance. By default it is chosen from the rows.
     pub shrinkage: Shrinkage,
+    /// How [`Features::Network`] is trained.
+    pub network: NetworkOptions,
 }
 
 /// Maximal correlation regression on a table, with categories and gaps as they are.
@@ -26,7 +29,7 @@ pub struct Options {
 pub struct Classifier {
     schema: Schema,
     classes: Classes,
-    model: Mcr,
+    model: Mcr<NetworkMap>,
 }
 
 impl Stored for Classifier {
@@ -40,7 +43,8 @@ impl Stored for Classifier {
 }
 
 impl Classifier {
-    /// Fits the labelled rows in one pass. Also returns the columns that were left out.
+    /// Fits the labelled rows: in one pass, unless networks are trained. Also returns the
+    /// columns that were left out.
     ///
     /// # Errors
     /// [`Error::NoInputs`], labels of another length, too many features, or cancellation.
@@ -51,10 +55,16 @@ impl Classifier {
         control: &Control,
     ) -> Result<(Self, Vec<Skipped>), Error> {
         let (schema, skipped) = data.schema(labels)?;
-        let Options { features, shrinkage } = *options;
+        let Options { features, shrinkage, ref network } = *options;
         let (examples, count) = (&labels.examples, labels.classes.labels.len());
         let model = data.with_inputs(&schema, Some(labels), |inputs, _| {
-            Ok(Mcr::fit(inputs, examples, count, features, shrinkage, control)?)
+            if features != Features::Network {
+                return Ok(Mcr::fit(inputs, examples, count, features, shrinkage, control)?);
+            }
+            let encoder = Encoder::fit(inputs, examples, control)?;
+            let (map, moments) =
+                NetworkMap::train(&encoder.bind(inputs)?, examples, count, network, control)?;
+            Ok(Mcr::with_moments(encoder, Map::Custom(map), moments, shrinkage))
         })?;
         Ok((Self { schema, classes: labels.classes.clone(), model }, skipped))
     }
@@ -162,7 +172,8 @@ impl Classifier {
     /// without a label or a weight took no part, and so get their usual values.
     ///
     /// # Errors
-    /// [`StatsError::InvalidOption`] for a class that was not fitted, and as for [`Classifier::values`].
+    /// [`StatsError::InvalidOption`] for a class that was not fitted or a network, which has seen
+    /// every label, and as for [`Classifier::values`].
     pub fn leave_one_out(
         &self,
         data: Data<'_>,
@@ -170,6 +181,10 @@ impl Classifier {
         output: Output,
         control: &Control,
     ) -> Result<Vec<f64>, Error> {
+        if let Map::Custom(_) = self.model.map() {
+            let expected = "linear, basis or kernel to leave one row out; cross-validate instead";
+            return Err(StatsError::invalid("features", "network", expected).into());
+        }
         let (examples, width) = (labels.among(&self.classes), self.classes.labels.len());
         if examples.iter().any(|example| example.class as usize >= width) {
             return Err(StatsError::invalid("a class", "new", "one of those fitted").into());
@@ -204,7 +219,15 @@ impl Classifier {
 
     /// Returns the options that it was fitted with.
     pub fn options(&self) -> Options {
-        Options { features: self.model.map().features(), shrinkage: self.model.shrinkage() }
+        let network = match self.model.map() {
+            Map::Custom(map) => map.options().clone(),
+            _ => NetworkOptions::default(),
+        };
+        Options {
+            features: self.model.map().features(),
+            shrinkage: self.model.shrinkage(),
+            network,
+        }
     }
 
     /// Returns one line on what was fitted. Rows are counted by their weights.

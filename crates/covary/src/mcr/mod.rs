@@ -23,6 +23,7 @@ mod h_score;
 mod labels;
 
 pub use classifier::{Classifier, Options};
+pub use covary_neural::{Loss, NetworkOptions};
 pub use covary_stats::mcr::{Features, Floats, Head, Moments, Output, Shrinkage};
 pub use data::Data;
 pub use evaluate::{Evaluation, cross_validate};

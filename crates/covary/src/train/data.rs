@@ -39,7 +39,7 @@ pub(super) fn table_pairs(folder: &Path, control: &Control) -> Result<TablePairs
 
 /// Reads a table whose rows each name a `table` in `folder`, its columns `x` and `y`, and a label
 /// under the name of one or more targets.
-pub(super) fn labelled_pairs(
+pub(crate) fn labelled_pairs(
     file: &Path,
     folder: &Path,
     targets: &[Target],

@@ -1,9 +1,11 @@
-//! Training a dependence model: recipe files, and runs that survive being killed.
+//! Training a dependence model or a classifier: recipe files, and runs that survive being killed.
 //!
 //! A [`Task`] comes from [`read_recipe`], or is built in Rust, where a [`Target`] can be any
-//! function of a pair and a [`Source`] any function of a random generator.
+//! function of a pair and a [`Source`] any function of a random generator. A [`Classification`]
+//! comes from [`Recipe::read`], or is built from any [`Samples`].
 
-mod data;
+mod classifier;
+pub(crate) mod data;
 mod recipe;
 
 use std::num::NonZeroU64;
@@ -11,13 +13,14 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 pub use covary_neural::{
-    DenseNet, Device, Example, Head, Label, LabelledPairs, Metric, Output, PictureKind, Rng,
-    Schedule, Source, Split, Symmetry, TablePairs, Target, Task, Trainer, Training, synthetic,
+    Architecture, Augmentation, Cifar, Classification, Classifier, DenseNet, Device, Example, Head,
+    Label, LabelledPairs, Loss, Metric, Optimizer, Output, PictureKind, Rng, Samples, Schedule,
+    Source, Split, Symmetry, TablePairs, Target, Task, Trainer, Training, synthetic,
 };
-pub use recipe::read_recipe;
+pub use recipe::{Recipe, read_recipe};
 
 use crate::model::{read_file, write_file};
-use crate::{Control, DependenceModel, Error};
+use crate::{Control, DependenceModel, Error, ModelError, Network};
 
 /// The most work that a kill can cost.
 const CHECKPOINT_EVERY: Duration = Duration::from_secs(20);
@@ -45,7 +48,7 @@ pub struct Report {
     pub loss: Option<f64>,
     /// The mean time of a step since the last report, the drawing of its pairs included.
     pub step_time: Duration,
-    /// Each head's figures on the validation pairs.
+    /// Each head's figures on the validation pairs, or a classifier's on each set of samples.
     pub metrics: Vec<Metric>,
 }
 
@@ -63,51 +66,81 @@ pub fn train(
     output: &Path,
     options: &TrainOptions,
     control: &Control,
-    mut report: impl FnMut(&Report) + Send,
+    report: impl FnMut(&Report) + Send,
 ) -> Result<DependenceModel, Error> {
+    let start = || Trainer::new(task, options.device);
+    run(start, Network::to_bytes, output, options, control, report).map(DependenceModel::from)
+}
+
+/// Trains a classifier and saves it at `output`, just as [`train`] does a dependence model.
+///
+/// # Errors
+/// Those of [`train`].
+pub fn train_classifier(
+    task: Classification,
+    output: &Path,
+    options: &TrainOptions,
+    control: &Control,
+    report: impl FnMut(&Report) + Send,
+) -> Result<Classifier, Error> {
+    let start = || Trainer::for_classifier(task, options.device);
+    run(start, Classifier::to_bytes, output, options, control, report)
+}
+
+/// Returns where [`train`] keeps its checkpoint: `output`, with `.checkpoint` added.
+pub fn checkpoint_path(output: &Path) -> PathBuf {
+    output.with_added_extension("checkpoint")
+}
+
+fn run<M: Send>(
+    start: impl FnOnce() -> Result<Trainer<M>, ModelError> + Send,
+    to_bytes: fn(&M) -> Vec<u8>,
+    output: &Path,
+    options: &TrainOptions,
+    control: &Control,
+    mut report: impl FnMut(&Report) + Send,
+) -> Result<M, Error> {
     crate::check_writable(output)?;
-    let (steps, checkpoint) = (task.training.steps, checkpoint_path(output));
-    let every = options.report_every.map_or(steps.div_ceil(20), NonZeroU64::get);
+    let checkpoint = checkpoint_path(output);
     control.install(|| {
-        let mut trainer = Trainer::new(task, options.device)?;
+        let mut trainer = start()?;
+        let steps = trainer.steps();
+        let every = options.report_every.map_or(steps.div_ceil(20), NonZeroU64::get);
         if !options.restart && checkpoint.exists() {
             let resumed = trainer.resume(&read_file(&checkpoint)?);
             resumed.map_err(|error| Error::in_file(&checkpoint, error))?;
         }
         control.progress.begin(steps);
         control.progress.advance(trainer.steps_done());
-        let (mut losses, mut busy, mut saved) = (Vec::new(), Duration::ZERO, Instant::now());
-        loop {
-            let (step, count) = (trainer.steps_done(), losses.len());
-            let is_due = count == 0 || step % every == 0 || trainer.is_done();
+        let mut tell = |step, since: Vec<(f64, Duration)>, metrics| {
+            let count = since.len() as f64;
+            let loss = (count > 0.0).then(|| since.iter().map(|each| each.0).sum::<f64>() / count);
+            let step_time =
+                since.iter().map(|each| each.1).sum::<Duration>().div_f64(count.max(1.0));
+            report(&Report { step, steps, loss, step_time, metrics });
+        };
+        let (mut since, mut saved) = (Vec::new(), Instant::now());
+        while !trainer.is_done() {
+            let step = trainer.steps_done();
+            let is_due = since.is_empty() || step % every == 0;
             let must_save = saved.elapsed() >= CHECKPOINT_EVERY || control.progress.is_cancelled();
-            if count > 0 && !trainer.is_done() && (is_due || must_save) {
+            if !since.is_empty() && (is_due || must_save) {
                 write_file(&checkpoint, &trainer.checkpoint())?;
                 saved = Instant::now();
             }
             control.check()?;
             if is_due {
-                let loss = (count > 0).then(|| losses.drain(..).sum::<f64>() / count as f64);
-                let step_time = std::mem::take(&mut busy).div_f64(count.max(1) as f64);
-                report(&Report { step, steps, loss, step_time, metrics: trainer.validate() });
-            }
-            if trainer.is_done() {
-                break;
+                tell(step, std::mem::take(&mut since), trainer.validate());
             }
             let start = Instant::now();
-            losses.push(trainer.step()?);
-            busy += start.elapsed();
+            since.push((trainer.step()?, start.elapsed()));
             control.progress.advance(1);
         }
-        let model = DependenceModel::from(trainer.calibrated_network());
-        model.save(output)?;
+        let (model, metrics) = trainer.finish()?;
+        tell(steps, since, metrics);
+        write_file(output, &to_bytes(&model))?;
         // The model is safe by now, and a short run has written no checkpoint.
         let _ = std::fs::remove_file(&checkpoint);
         Ok(model)
     })
-}
-
-/// Returns where [`train`] keeps its checkpoint: `output`, with `.checkpoint` added.
-pub fn checkpoint_path(output: &Path) -> PathBuf {
-    output.with_added_extension("checkpoint")
 }

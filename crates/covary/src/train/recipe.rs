@@ -6,18 +6,30 @@ use std::sync::Arc;
 use covary_neural::synthetic::{PaperTypes, Shapes};
 use covary_table::quoted;
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use toml::{Table, Value};
 
+use super::classifier::ClassifierRecipe;
 use super::{
-    DenseNet, Head, LabelledPairs, Output, PictureKind, Source, Symmetry, Target, Task, Training,
-    data,
+    Classification, DenseNet, Head, LabelledPairs, Output, PictureKind, Source, Symmetry, Target,
+    Task, Training, data,
 };
 use crate::features::UsefulPairs;
 use crate::model::read_file;
 use crate::{Control, DependenceModel, Error};
 
+/// What a recipe file asks for.
+#[expect(clippy::large_enum_variant, reason = "a run has one")]
+pub enum Recipe {
+    /// A dependence model.
+    Dependence(Task),
+    /// A classifier, if the recipe has an `[images]` table.
+    Classifier(Classification),
+}
+
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Recipe {
+struct DependenceRecipe {
     picture: Option<PictureKind>,
     start_from: Option<PathBuf>,
     network: Option<DenseNet>,
@@ -64,19 +76,80 @@ enum SourceEntry {
     },
 }
 
-/// Reads a recipe, and the tables and labels that it names.
-///
-/// Tables are looked for in the folder `data`, and other files beside the recipe.
+impl Recipe {
+    /// Reads a recipe, and the tables, labels or images that it names.
+    ///
+    /// Tables and images are looked for in the folder `data`, and other files beside the recipe.
+    /// Each of `changes`, such as `("training.batch_size", "256")`, replaces one of its values.
+    ///
+    /// # Errors
+    /// [`Error::InFile`] for a mistake in the recipe or in a file that it names.
+    pub fn read(
+        path: &Path,
+        data: Option<&Path>,
+        changes: &[(String, String)],
+        control: &Control,
+    ) -> Result<Self, Error> {
+        let bytes = read_file(path)?;
+        Ok(if parse::<Table>(path, &bytes, changes)?.contains_key("images") {
+            Self::Classifier(parse::<ClassifierRecipe>(path, &bytes, changes)?.build(path, data)?)
+        } else {
+            Self::Dependence(build(parse(path, &bytes, changes)?, path, data, control)?)
+        })
+    }
+
+    /// Returns the optimiser's settings.
+    pub fn training_mut(&mut self) -> &mut Training {
+        match self {
+            Self::Dependence(task) => &mut task.training,
+            Self::Classifier(task) => &mut task.training,
+        }
+    }
+}
+
+/// Reads the recipe of a dependence model as it stands.
 ///
 /// # Errors
-/// [`Error::InFile`] for a mistake in the recipe or in a file of labels, or a table's own error.
+/// Those of [`Recipe::read`].
 pub fn read_recipe(path: &Path, data: Option<&Path>, control: &Control) -> Result<Task, Error> {
-    let bytes = read_file(path)?;
-    let recipe: Recipe = toml::from_slice(&bytes).map_err(|error| {
+    build(parse(path, &read_file(path)?, &[])?, path, data, control)
+}
+
+fn parse<T: DeserializeOwned>(
+    path: &Path,
+    bytes: &[u8],
+    changes: &[(String, String)],
+) -> Result<T, Error> {
+    let mistake = |error: toml::de::Error| {
         let before = error.span().and_then(|span| bytes.get(..span.start));
         let line = before.map(|text| format!("line {}: ", text.split(|&b| b == b'\n').count()));
         Error::in_file(path, line.unwrap_or_default() + error.message())
-    })?;
+    };
+    if changes.is_empty() {
+        return toml::from_slice(bytes).map_err(mistake);
+    }
+    let mut recipe = Value::Table(toml::from_slice(bytes).map_err(mistake)?);
+    for (key, text) in changes {
+        let mut place = &mut recipe;
+        for name in key.split('.') {
+            if !place.is_table() {
+                *place = Table::new().into();
+            }
+            let table = place.as_table_mut().expect("it was just made a table");
+            place = table.entry(name).or_insert(false.into());
+        }
+        // A bare word is text, which spares the shell's user two layers of quotes.
+        *place = text.parse().unwrap_or_else(|_| text.as_str().into());
+    }
+    recipe.try_into().map_err(mistake)
+}
+
+fn build(
+    recipe: DependenceRecipe,
+    path: &Path,
+    data: Option<&Path>,
+    control: &Control,
+) -> Result<Task, Error> {
     let targets = recipe.target.into_iter().map(TargetEntry::build).collect::<Result<Vec<_>, _>>();
     let targets = targets.map_err(|cause| Error::in_file(path, cause))?;
 
