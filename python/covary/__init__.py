@@ -13,6 +13,7 @@ from ._native import (
     MEASURES,
     DependenceModel,
     IndependenceTest,
+    Plot,
     __version__,
     embed,
     independence_test,
@@ -34,6 +35,8 @@ __all__ = [
     "Matrix",
     "MaximalCorrelation",
     "Pairs",
+    "Plot",
+    "Report",
     "Scan",
     "Shape",
     "__version__",
@@ -43,6 +46,7 @@ __all__ = [
     "independence_test",
     "matrix",
     "measure",
+    "plot",
     "scan",
     "shape",
     "similar",
@@ -60,11 +64,13 @@ _MODULES = {
     "Matrix": "_results",
     "MaximalCorrelation": "_maximal",
     "Pairs": "_results",
+    "Report": "_report",
     "Scan": "_results",
     "Shape": "_shapes",
     "embed_pairs": "_tables",
     "h_score": "_mcr",
     "matrix": "_tables",
+    "plot": "_report",
     "scan": "_tables",
     "similar": "_tables",
 }
@@ -73,6 +79,7 @@ if TYPE_CHECKING:
     from ._features import Feature, FeatureGenerator
     from ._maximal import MaximalCorrelation
     from ._mcr import MCRClassifier, h_score
+    from ._report import Report, plot
     from ._results import Embedding, Matrix, Pairs, Scan
     from ._shapes import Correlations, Level, Shape
     from ._tables import embed_pairs, matrix, scan, similar

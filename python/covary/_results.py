@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +13,8 @@ from numpy.typing import NDArray
 if TYPE_CHECKING:
     import pandas
     import polars
+
+    from ._report import Report, Reporter
 
 _ROWS_SHOWN = 15
 _WIDEST_NAME = 30
@@ -106,9 +109,26 @@ class Scan(Pairs):
     repeats: list[int | None]
     facts: list[int]
     groups: list[list[str]]
+    _reporter: Reporter
 
     def _shown(self) -> list[int]:
         return self.facts[:_ROWS_SHOWN]
+
+    @overload
+    def report(self, path: None = None, *, title: str | None = None) -> Report: ...
+    @overload
+    def report(self, path: str | os.PathLike[str], *, title: str | None = None) -> None: ...
+    def report(
+        self, path: str | os.PathLike[str] | None = None, *, title: str | None = None
+    ) -> Report | None:
+        """Save the findings, with plots, as one web page that works offline, or return its HTML.
+
+        It shows the data as it was when scanned, whatever has become of it since.
+        """
+        return self._reporter.report(path, title)
+
+    def _repr_html_(self) -> str:
+        return self._reporter.preview(self.summary)
 
 
 @dataclass(frozen=True, repr=False, eq=False)

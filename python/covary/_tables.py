@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from . import _inputs, _native
+from ._report import Reporter
 from ._results import Embedding, Matrix, Pairs, Scan
 
 _MEASURES = ("pearson", "spearman", "dcor")
@@ -81,13 +82,14 @@ def scan(
     for name, remark in found["remarks"]:
         remarks.setdefault(name, []).append(remark)
     tested, untestable, discoveries = found["counts"]
+    reporter = Reporter.of(found["draft"], data, model, (threads, seed, progress))
     explained = (
         json.loads(found["explanations"]),
         found["repeats"],
         found["facts"],
         found["groups"],
     )
-    return Scan(*_pairs(found), tested, untestable, discoveries, remarks, *explained)
+    return Scan(*_pairs(found), tested, untestable, discoveries, remarks, *explained, reporter)
 
 
 def matrix(

@@ -7,6 +7,7 @@ mod grid;
 mod input;
 mod model;
 mod output;
+mod report;
 mod work;
 
 /// The command and the Python module both link this crate. The system allocator returns each long

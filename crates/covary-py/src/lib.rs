@@ -8,6 +8,7 @@ mod maximal;
 mod mcr;
 mod model;
 mod pairs;
+mod report;
 mod run;
 mod source;
 mod tables;
@@ -32,6 +33,8 @@ mod _native {
     use crate::model::{DependenceModel, embed, shape};
     #[pymodule_export]
     use crate::pairs::{IndependenceTest, independence_test, measure, strength};
+    #[pymodule_export]
+    use crate::report::{Draft, Plot, plot};
     #[pymodule_export]
     use crate::tables::{matrix, scan};
     #[pymodule_export]

@@ -63,9 +63,13 @@ pub fn scan<'py>(
     };
     let options = if distinct { options.distinct() } else { options };
     let runner = Runner::new(py, running.0, running.1, running.2)?;
-    let found = source.with_table(&reading.options(options.required())?, &runner, |table| {
-        runner.run("Scanning", Effort::Long, |control| covary::scan(table, &options, control))
-    })?;
+    let (found, draft) =
+        source.with_table(&reading.options(options.required())?, &runner, |table| {
+            runner.run("Scanning", Effort::Long, |control| {
+                let found = covary::scan(table, &options, control)?;
+                covary::Report::new(table, &found).map(|draft| (found, draft))
+            })
+        })?;
 
     let remarks =
         found.notes.columns.iter().map(|(name, note)| (name, for_python(&note.to_string())));
@@ -85,6 +89,7 @@ pub fn scan<'py>(
     let names = |group: &Vec<usize>| Vec::from_iter(group.iter().map(|&at| &found.names[at]));
     fields.set_item("groups", Vec::from_iter(found.groups.iter().map(names)))?;
     fields.set_item("counts", (found.tested, found.untestable, found.discoveries))?;
+    fields.set_item("draft", crate::report::Draft(draft))?;
     fields.set_item("skipped", skipped(&found.notes.skipped))?;
     fields.set_item("remarks", remarks.collect::<Vec<_>>())?;
     fields.set_item("summary", for_python(&found.summary(10).join("\n")))?;

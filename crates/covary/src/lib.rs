@@ -2,6 +2,7 @@
 //!
 //! Read a [`Table`], then [`scan`] it, look closely at one [`pair`], or compute a [`matrix`].
 //! [`measure`] and [`independence_test`] take two bare [`Column`]s, and so does [`shape`].
+//! A [`Report`] draws a scan as a web page, and [`plot`] draws a pair.
 //! [`embed`] and [`similar`] treat pairs as vectors, and [`train`] makes the models behind them.
 //! [`mcr`] is a classifier in closed form.
 //!
@@ -28,6 +29,7 @@ pub mod mcr;
 mod model;
 mod notes;
 mod pair;
+mod report;
 mod scan;
 mod schema;
 mod select;
@@ -38,6 +40,7 @@ pub mod train;
 mod watch;
 
 pub use covary_neural::{Error as ModelError, Network, Picture, Prediction};
+pub use covary_report::{Page, PageOptions, Plot};
 pub use covary_stats::{
     Categories, Column, Control, Difference, Effort, Error as StatsError, Explanation, Finding,
     Level, MaximalCorrelation, Measure, Numbers, Progress, Test, Unit, Values, independence_test,
@@ -54,6 +57,7 @@ pub use matrix::{Matrix, matrix};
 pub use model::{Correlations, DependenceModel};
 pub use notes::Notes;
 pub use pair::{Pair, pair};
+pub use report::{Report, check_plot_path, plot, save_plot};
 pub use scan::{Scan, ScanOptions, scan};
 pub use schema::Schema;
 pub use select::{SkipReason, Skipped, readable};

@@ -1,5 +1,7 @@
 //! `covary pair`.
 
+use std::path::PathBuf;
+
 use covary::{Entries, Level, Measure, Notes, Pair, ReadOptions, Shape, count_of, printable};
 
 use super::with_measures;
@@ -18,6 +20,9 @@ pub struct Args {
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     #[arg(help = with_measures("The measures to compute and test, however slow [default: all that are quick]"))]
     measures: Vec<Measure>,
+    /// Also saves the plot, as SVG
+    #[arg(long, value_name = "OUT.svg", help_heading = "Output")]
+    plot: Option<PathBuf>,
     #[command(flatten)]
     output: OutputArgs,
     #[command(flatten)]
@@ -36,6 +41,7 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<(), Failure> {
     let output = args.output.open(&args.input.file)?;
+    args.plot.as_deref().map(covary::check_plot_path).transpose()?;
     let model = args.model.load()?;
     let columns = vec![args.x.clone(), args.y.clone()];
     let table = args.input.read(ReadOptions { columns, ..Default::default() }, &args.work)?;
@@ -44,7 +50,14 @@ pub fn run(args: &Args) -> Result<(), Failure> {
         covary::pair(&table, &args.x, &args.y, measures, &model, control)
     })?;
 
-    output.write(|| pair.sheet(), || for_people(&pair))?;
+    let plot = covary::plot(&table, &args.x, &args.y)?;
+    if let Some(path) = &args.plot {
+        let cause = "there is nothing to plot: no row has a value in both columns".into();
+        let nothing = covary::Error::InFile { file: path.display().to_string(), cause };
+        covary::save_plot(plot.as_ref().ok_or(nothing)?, path)?;
+    }
+    let drawn = || plot.map(|plot| plot.text(output.width().unwrap_or(usize::MAX)) + "\n");
+    output.write(|| pair.sheet(), || for_people(&pair, &drawn().unwrap_or_default()))?;
     let mut notes = Notes::new(&table, Vec::new()).lines(names_per_note());
     if pair.strength.is_none() {
         notes.push("Not tested: too few complete rows, or a column is constant on them".into());
@@ -61,7 +74,7 @@ pub fn run(args: &Args) -> Result<(), Failure> {
     Ok(())
 }
 
-fn for_people(pair: &Pair) -> String {
+fn for_people(pair: &Pair, plot: &str) -> String {
     let (x, y, rows) = (printable(&pair.x), printable(&pair.y), count_of(pair.n as u64, "row"));
     let strength = pair.strength.map_or_else(|| "undefined".to_owned(), decimal);
     let mut grid = Grid::default();
@@ -73,7 +86,7 @@ fn for_people(pair: &Pair) -> String {
     let (shape, measures) = (shape_in_words(&pair.shape), grid.lines().concat());
     let levels = pair.shape.groups.as_ref().map(|(name, levels)| levels_table(name, levels));
     let levels = levels.unwrap_or_default();
-    format!("{x} and {y}: {rows}, strength {strength}\nShape: {shape}\n\n{measures}{levels}")
+    format!("{x} and {y}: {rows}, strength {strength}\nShape: {shape}\n\n{plot}{measures}{levels}")
 }
 
 fn shape_in_words(shape: &Shape) -> String {

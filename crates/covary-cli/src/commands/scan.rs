@@ -9,6 +9,7 @@ use crate::grid::FEWEST_ROWS;
 use crate::input::{ColumnArgs, InputArgs, names};
 use crate::model::ModelArgs;
 use crate::output::{OutputArgs, names_per_note, tell};
+use crate::report::ReportArgs;
 use crate::work::WorkArgs;
 
 #[derive(clap::Args)]
@@ -43,6 +44,8 @@ pub struct Args {
     #[command(flatten)]
     output: OutputArgs,
     #[command(flatten)]
+    report: ReportArgs,
+    #[command(flatten)]
     columns: ColumnArgs,
     #[command(flatten)]
     input: InputArgs,
@@ -54,6 +57,7 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<(), Failure> {
     let output = args.output.open(&args.input.file)?;
+    args.report.check()?;
     let mut options = ScanOptions {
         target: args.target.clone(),
         fdr: args.fdr,
@@ -75,7 +79,7 @@ pub fn run(args: &Args) -> Result<(), Failure> {
     if !args.measures.is_empty() {
         options.measures.clone_from(&args.measures);
     }
-    let mut found = args.work.run("Scanning", |control| covary::scan(&table, &options, control))?;
+    let mut found = args.report.scan(&args.input.file, &table, options, &args.work)?;
     if let Some(screen) = one_screen {
         let lines = screen.rows_beside(&found.summary(names_per_note()));
         let rows = lines / Layout::new(&found, output.width(), &args.measures).lines_a_row();

@@ -8,6 +8,7 @@ mod mcr;
 mod notes;
 mod numbers;
 mod output;
+mod report;
 mod shapes;
 mod training;
 

@@ -1,0 +1,66 @@
+//! The transformations under which a pair is most correlated.
+
+use covary_stats::MaximalCorrelation;
+use serde::Serialize;
+
+use super::side::Side;
+use super::to_place;
+use crate::series::{Series, spread};
+
+/// The rows that the functions are fitted on. More would not change their picture.
+const FITTED: usize = 4000;
+const STRETCHES: usize = 24;
+
+/// The value of `f(x)` and of `g(y)` on some rows.
+pub(crate) struct Functions {
+    rows: Vec<usize>,
+    values: [Vec<f64>; 2],
+    correlation: f64,
+}
+
+/// Each function along its axis: a place or the index of a level, and the value in hundredths.
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Curves {
+    pub x: Vec<(u16, i32)>,
+    pub y: Vec<(u16, i32)>,
+    pub correlation: f32,
+    pub rows: usize,
+}
+
+impl Functions {
+    /// Returns `None` if a series is constant on the rows taken.
+    pub fn fit(series: [&Series; 2]) -> Option<Self> {
+        let rows = spread(series[0].len(), FITTED);
+        let taken = series.map(|series| series.take(&rows));
+        let [x, y] = taken.each_ref().map(Series::column);
+        let fit = MaximalCorrelation::fit(&x, &y, 1).ok()?;
+        let correlation = *fit.correlations().first()?;
+        let values = [fit.transform_x(&x).ok()?, fit.transform_y(&y).ok()?];
+        Some(Self { rows, values, correlation })
+    }
+}
+
+impl Curves {
+    /// `order` tells which of the functions belongs to each side.
+    pub(super) fn new(sides: &[Side<'_>; 2], functions: &Functions, order: [usize; 2]) -> Self {
+        let [x, y] =
+            [0, 1].map(|at| curve(&sides[at], &functions.rows, &functions.values[order[at]]));
+        Self { x, y, correlation: functions.correlation as f32, rows: functions.rows.len() }
+    }
+}
+
+/// Averages the function over each level, or over each stretch of the axis.
+fn curve(side: &Side<'_>, rows: &[usize], values: &[f64]) -> Vec<(u16, i32)> {
+    let count = if let Side::Levels(levels) = side { levels.names.len() } else { STRETCHES };
+    let mut sums = vec![[0.0; 3]; count];
+    for (&row, value) in rows.iter().zip(values) {
+        let Some(unit) = side.unit(row) else { continue };
+        let [rows, units, values] = &mut sums[((unit * count as f64) as usize).min(count - 1)];
+        (*rows, *units, *values) = (*rows + 1.0, *units + unit, *values + value);
+    }
+    let point = |(at, [rows, units, values]): (usize, [f64; 3])| {
+        let place = if let Side::Levels(_) = side { at as u16 } else { to_place(units / rows) };
+        (rows > 0.0).then_some((place, (100.0 * values / rows).round() as i32))
+    };
+    sums.into_iter().enumerate().filter_map(point).collect()
+}
