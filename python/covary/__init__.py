@@ -3,7 +3,7 @@
 `scan` tests and ranks every pair of columns, `matrix` computes one measure between all of them,
 and `measure`, `independence_test` and `shape` take a single pair. `embed`, `embed_pairs` and
 `similar` treat pairs as vectors. `MCRClassifier` predicts classes, and `h_score` ranks features.
-`FeatureGenerator` adds features for a model.
+`FeatureGenerator` adds features for a model, and `FeatureSelector` chooses columns.
 """
 
 from importlib import import_module
@@ -29,6 +29,7 @@ __all__ = [
     "Embedding",
     "Feature",
     "FeatureGenerator",
+    "FeatureSelector",
     "IndependenceTest",
     "Level",
     "MCRClassifier",
@@ -59,6 +60,7 @@ _MODULES = {
     "Embedding": "_results",
     "Feature": "_features",
     "FeatureGenerator": "_features",
+    "FeatureSelector": "_selector",
     "Level": "_shapes",
     "MCRClassifier": "_mcr",
     "Matrix": "_results",
@@ -81,11 +83,14 @@ if TYPE_CHECKING:
     from ._mcr import MCRClassifier, h_score
     from ._report import Report, plot
     from ._results import Embedding, Matrix, Pairs, Scan
+    from ._selector import FeatureSelector
     from ._shapes import Correlations, Level, Shape
     from ._tables import embed_pairs, matrix, scan, similar
 else:
 
     def __getattr__(name: str) -> object:
+        if name == "dask":
+            return import_module(".dask", __name__)
         if name not in _MODULES:
             raise AttributeError(f"module 'covary' has no attribute {name!r}")
         globals()[name] = getattr(import_module(f".{_MODULES[name]}", __name__), name)

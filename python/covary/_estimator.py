@@ -64,6 +64,8 @@ else:
 class Estimator(BaseEstimator):
     """A supervised estimator of tables. Fitting leaves its native state in `_fitted`."""
 
+    threads: int | None
+    seed: int
     n_features_in_: int
     feature_names_in_: NDArray[np.object_]
     _fitted: Any
@@ -80,6 +82,45 @@ class Estimator(BaseEstimator):
     def _require_fitted(self) -> None:
         if not self.__sklearn_is_fitted__():
             raise NotFittedError(f"This {type(self).__name__} is not fitted yet; call fit first")
+
+    def _running(self) -> tuple[int | None, int, None]:
+        return self.threads, self.seed, None
+
+    def _problem(self, X: Any, y: Any) -> tuple[Source, Any]:
+        """Return the rows to fit, and a target of classes or numbers."""
+        source, values = table(X), target(y, type(self).__name__)
+        if len(values) == 1:
+            raise ValueError("there is only 1 sample, and at least two are needed")
+        if _inputs.is_a(getattr(y, "dtype", None), "pandas", "CategoricalDtype"):
+            values = y
+        return source, values
+
+    def _column_names(self, given: Any) -> list[str]:
+        """Return the names of the columns of X: those fitted, those given, or x0, x1 and so on."""
+        fitted = getattr(self, "feature_names_in_", None)
+        if given is None:
+            return [f"x{at}" for at in range(self.n_features_in_)] if fitted is None else [*fitted]
+        names = [str(name) for name in given]
+        if fitted is not None and names != [*fitted]:
+            raise ValueError("input_features is not equal to feature_names_in_")
+        if len(names) != self.n_features_in_:
+            raise ValueError(
+                "input_features should have length equal to the number of features "
+                f"({self.n_features_in_}), not {len(names)}"
+            )
+        return names
+
+    def _positions(self, labels: list[str]) -> list[int]:
+        """Return where each fitted column stands among a frame's."""
+        found = {label.strip().lower(): at for at, label in enumerate(labels)}
+        found |= {label: at for at, label in enumerate(labels)}
+        fitted = getattr(self, "feature_names_in_", [])
+        missing = [name for name in fitted if name not in found and name.lower() not in found]
+        if len(fitted) > 0 and not missing:
+            return [found[name if name in found else name.lower()] for name in fitted]
+        if len(labels) != self.n_features_in_:
+            raise ValueError(f"X lacks the fitted column {missing[0]!r}")
+        return list(range(len(labels)))
 
     def _remember(self, names: list[str]) -> None:
         """Record the fitted columns. Those named by their positions have no names."""

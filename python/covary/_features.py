@@ -114,11 +114,7 @@ class FeatureGenerator(TransformerMixin, Estimator):
         return generator
 
     def _fit(self, X: Any, y: Any, copy: bool) -> tuple[NDArray[np.float64], dict[str, Any]]:
-        source, target = _estimator.table(X), _estimator.target(y, "FeatureGenerator")
-        if len(target) == 1:
-            raise ValueError("there is only 1 sample, and at least two are needed")
-        if _inputs.is_a(getattr(y, "dtype", None), "pandas", "CategoricalDtype"):
-            target = y
+        source, target = self._problem(X, y)
         options = (self.method, self.task, self.model)
         plan, (values, copies, messages) = _native.FeaturePlan.fit(
             source, target, options, copy, self._running()
@@ -135,28 +131,13 @@ class FeatureGenerator(TransformerMixin, Estimator):
         self.features_ = self._features(columns)
         self.leaks_ = [columns[offered.index(name)] for name in leaks]
 
-    def _column_names(self, given: Any) -> list[str]:
-        """Return the names of the columns of X: those fitted, those given, or x0, x1 and so on."""
-        fitted = getattr(self, "feature_names_in_", None)
-        if given is None:
-            return [f"x{at}" for at in range(self.n_features_in_)] if fitted is None else [*fitted]
-        names = [str(name) for name in given]
-        if fitted is not None and names != [*fitted]:
-            raise ValueError("input_features is not equal to feature_names_in_")
-        if len(names) != self.n_features_in_:
-            raise ValueError(
-                "input_features should have length equal to the number of features "
-                f"({self.n_features_in_}), not {len(names)}"
-            )
-        return names
-
     def _features(self, columns: list[str]) -> list[Feature]:
         """Return the features, with these names for columns that were fitted without any."""
         unnamed = not hasattr(self, "feature_names_in_")
         names = {str(at): name for at, name in enumerate(columns) if unnamed}
         return [
             Feature(
-                _POSITION.sub(lambda position: names.get(position[0], position[0]), name),
+                _POSITION.sub(lambda at: names.get(at[0], at[0]), name) if " ~ " in name else name,
                 tuple(names.get(source, source) for source in sources),
                 score,
             )
@@ -165,9 +146,9 @@ class FeatureGenerator(TransformerMixin, Estimator):
 
     def _needs_copies(self, X: Any) -> bool:
         """Return whether the columns must be passed on by the native module, which reads them."""
-        in_memory = isinstance(X, (list, tuple)) or _is_frame(X) or hasattr(X, "__array__")
+        in_memory = isinstance(X, (list, tuple)) or _inputs.is_frame(X) or hasattr(X, "__array__")
         structured = getattr(getattr(X, "dtype", None), "names", None)
-        arrow = hasattr(X, "__arrow_c_stream__") and not _is_frame(X)
+        arrow = hasattr(X, "__arrow_c_stream__") and not _inputs.is_frame(X)
         return bool(self.passthrough and (structured or arrow or not in_memory))
 
     def _join(self, X: Any, values: NDArray[np.float64], copies: dict[str, Any]) -> Any:
@@ -175,7 +156,7 @@ class FeatureGenerator(TransformerMixin, Estimator):
             return values.T
         if copies:
             return np.column_stack([*copies.values(), *values])
-        if not _is_frame(X):
+        if not _inputs.is_frame(X):
             rows = _inputs.from_sequence(X) if isinstance(X, (list, tuple)) else np.asanyarray(X)
             rows = rows if rows.dtype.kind in "fiub" else rows.astype(object)
             if np.ma.isMaskedArray(rows):
@@ -192,21 +173,3 @@ class FeatureGenerator(TransformerMixin, Estimator):
         if all(dtype.kind in "fiub" for dtype in X.dtypes):
             return np.hstack([X.to_numpy(np.float64, na_value=np.nan), values.T])
         return pandas.concat([X, pandas.DataFrame(added, index=X.index)], axis=1)
-
-    def _positions(self, labels: list[str]) -> list[int]:
-        """Return where each fitted column stands among a frame's."""
-        found = {label.strip(): at for at, label in enumerate(labels)}
-        fitted = getattr(self, "feature_names_in_", [])
-        missing = [name for name in fitted if name not in found]
-        if len(fitted) > 0 and not missing:
-            return [found[name] for name in fitted]
-        if len(labels) != self.n_features_in_:
-            raise ValueError(f"X lacks the fitted column {missing[0]!r}")
-        return list(range(len(labels)))
-
-    def _running(self) -> tuple[int | None, int, None]:
-        return self.threads, self.seed, None
-
-
-def _is_frame(X: Any) -> bool:
-    return _inputs.is_a(X, "pandas", "DataFrame") or _inputs.is_a(X, "polars", "DataFrame")

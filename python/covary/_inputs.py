@@ -23,6 +23,11 @@ def is_a(value: object, library: str, *kinds: str) -> bool:
     return module is not None and isinstance(value, tuple(getattr(module, k) for k in kinds))
 
 
+def is_frame(value: object) -> bool:
+    """Return whether `value` is a pandas or polars DataFrame."""
+    return is_a(value, "pandas", "DataFrame") or is_a(value, "polars", "DataFrame")
+
+
 def table(data: Any) -> tuple[str, list[Any], Any]:
     """Return the name of a table's form, the labels of its columns, and its data."""
     if isinstance(data, (str, os.PathLike)):
@@ -52,7 +57,7 @@ def column(values: Any) -> tuple[str, Any, Any]:
         return _numpy_column(values)
     if is_a(values, "pandas", "Series", "Index"):
         return _pandas_column(values)
-    if is_a(values, "pandas", "DataFrame") or is_a(values, "polars", "DataFrame"):
+    if is_frame(values):
         raise TypeError("a column must be one-dimensional, not a DataFrame")
     if is_a(values, "polars", "Series") and not _exports_to_arrow(values.dtype):
         return "objects", values.to_list(), None

@@ -203,9 +203,6 @@ class MCRClassifier(ClassifierMixin, TransformerMixin, Estimator):
         every[:, [labels.index(label) for label in fitted]] = values
         return every
 
-    def _running(self) -> tuple[int | None, int, None]:
-        return self.threads, self.seed, None
-
 
 def h_score(
     features: Any,

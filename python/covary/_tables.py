@@ -16,7 +16,7 @@ from ._results import Embedding, Matrix, Pairs, Scan
 _MEASURES = ("pearson", "spearman", "dcor")
 _Model = _native.DependenceModel | str | os.PathLike[str] | None
 _Types = Mapping[Any, str | Sequence[Any]]
-_FILE_OPTIONS = ("delimiter", "decimal", "dates", "encoding", "header")
+_FILE_OPTIONS = ("delimiter", "decimal", "dates", "encoding", "header", "sheet", "transpose")
 
 
 def scan(
@@ -33,6 +33,7 @@ def scan(
     cluster: Hashable = None,
     time: Hashable = None,
     missing: bool = True,
+    memory: int | str | None = None,
     model: _Model = None,
     columns: Iterable[str | int] | None = None,
     exclude: Iterable[str | int] | None = None,
@@ -44,7 +45,7 @@ def scan(
 
     Args:
         data: A pandas or polars DataFrame, an Arrow table, a 2D array, a dict of columns, or the
-            path of a CSV, TSV, Parquet or Arrow file. Rows are observations.
+            path of a CSV, TSV, Parquet, Arrow or Excel file or of a folder. Rows are observations.
         target: Test only the pairs that hold this column, which is then their `y`.
         measures: The measures to compute for the pairs returned, from `covary.MEASURES`.
         top: How many pairs to return; None returns all.
@@ -56,40 +57,58 @@ def scan(
         cluster: Allow for repeated measures: rows with the same value in this column.
         time: Allow for series: rows that are near in this column, or in the table if it is "row".
         missing: Whether to test where columns have gaps, as `missing(COL)`.
+        memory: A file that would need more, in bytes or as in "2GB", is streamed. By default most
+            of the machine's.
         model: The `DependenceModel` that names shapes, or its path; by default the one built in.
         columns: Use only these columns.
         exclude: Leave out these columns.
         types: The columns whose type is given, not inferred: "numeric", "categorical", or a list
             of levels from lowest to highest. They are never taken for identifiers.
         progress: Whether long work shows a bar; by default, in a terminal or a notebook.
-        **reading: `delimiter`, `decimal`, `dates`, `encoding` and `header`, as for the command.
+        **reading: `delimiter`, `decimal`, `dates`, `encoding`, `header`, `sheet` and `transpose`,
+            as for the command.
 
     Raises:
         ValueError: The data or an option is unusable; the message names the cause.
         TypeError: `data` is not a table.
         OSError: The file cannot be opened.
     """
-    options: dict[str, Any] = {"top": top, "fdr": fdr, "given": _inputs.names(given)}
-    options |= {"distinct": bool(distinct), "missing": bool(missing)}
-    options["measures"] = _inputs.names(_MEASURES if measures is None else measures)
-    for role, label in {"target": target, "cluster": cluster, "time": time}.items():
-        if not isinstance(label, Hashable):
+    arguments = dict(locals())
+    return result(_native.scan(_inputs.table(data), request(arguments)), arguments)
+
+
+def request(asked: dict[str, Any]) -> dict[str, Any]:
+    """Return the arguments of `scan` as the native module takes them."""
+    options = {name: asked[name] for name in ("top", "fdr", "model")}
+    options |= {name: bool(asked[name]) for name in ("distinct", "missing")}
+    measures = _MEASURES if asked["measures"] is None else asked["measures"]
+    options |= {"given": _inputs.names(asked["given"]), "measures": _inputs.names(measures)}
+    for role in ("target", "cluster", "time", "memory"):
+        if not isinstance(label := asked[role], Hashable):
             raise TypeError(f"{role} must be a column's name, not {type(label).__name__}")
         options[role] = None if label is None else str(label)
-    how = _reading(columns, exclude, types, reading)
-    found = _native.scan(_inputs.table(data), how, options, model, (threads, seed, progress))
+    options["reading"] = _reading(*(asked[n] for n in ("columns", "exclude", "types", "reading")))
+    return options | {"running": _running(asked)}
+
+
+def _running(asked: dict[str, Any]) -> tuple[int | None, int, bool | None]:
+    return asked["threads"], asked["seed"], asked["progress"]
+
+
+def result(found: dict[str, Any], asked: dict[str, Any]) -> Scan:
+    """Label what the native module found for these arguments of `scan`."""
     remarks: dict[str, list[str]] = {}
     for name, remark in found["remarks"]:
         remarks.setdefault(name, []).append(remark)
     tested, untestable, discoveries = found["counts"]
-    reporter = Reporter.of(found["draft"], data, model, (threads, seed, progress))
+    reporter = Reporter.of(found["draft"], asked["data"], asked["model"], _running(asked))
     explained = (
         json.loads(found["explanations"]),
         found["repeats"],
         found["facts"],
         found["groups"],
     )
-    return Scan(*_pairs(found), tested, untestable, discoveries, remarks, *explained, reporter)
+    return Scan(*_pairs(found, 5), tested, untestable, discoveries, remarks, *explained, reporter)
 
 
 def matrix(
@@ -192,9 +211,9 @@ def similar(
     )
 
 
-def _pairs(found: dict[str, Any]) -> tuple[dict[str, Any], dict[str, str], str]:
+def _pairs(found: dict[str, Any], depth: int = 4) -> tuple[dict[str, Any], dict[str, str], str]:
     """Return the fields of `Pairs`, and warn of any column that could not be read."""
-    _warn([(name, reason) for name, reason, unreadable in found["skipped"] if unreadable], 4)
+    _warn([(name, reason) for name, reason, unreadable in found["skipped"] if unreadable], depth)
     skipped = {name: reason for name, reason, _ in found["skipped"]}
     return found["columns"], skipped, found["summary"]
 
@@ -220,6 +239,8 @@ def _reading(
     return {
         **dict.fromkeys(_FILE_OPTIONS),
         **given,
+        "sheet": None if given.get("sheet") is None else str(given["sheet"]),
+        "transpose": bool(given.get("transpose")),
         "columns": chosen,
         "exclude": _inputs.names(exclude),
         "types": kinds,

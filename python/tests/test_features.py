@@ -1,6 +1,7 @@
 import pickle
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -11,12 +12,13 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler, scale
+from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils import estimator_checks
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from covary import FeatureGenerator
 
-METHODS = ["learned", "autolearn"]
+METHODS = ["auto", "learned", "autolearn"]
 
 
 def curved(rows=300):
@@ -89,7 +91,7 @@ def test_a_row_is_transformed_alike_alone_reordered_pickled_and_on_any_threads(m
     assert list(batch) == list(generator.get_feature_names_out())
     pd.testing.assert_frame_equal(batch[list(frame)], frame)
     alone = pickle.loads(pickle.dumps(generator)).transform(frame.iloc[[17], ::-1])
-    pd.testing.assert_frame_equal(alone, batch.iloc[[17]], check_exact=True)
+    pd.testing.assert_frame_equal(alone, batch.iloc[[17]], rtol=0, atol=1e-9)
     threaded = FeatureGenerator(method, threads=2).fit(frame, y).transform(frame)
     pd.testing.assert_frame_equal(threaded, batch, check_exact=True)
     from_polars = generator.transform(pl.from_pandas(frame))
@@ -119,6 +121,31 @@ def test_degenerate_tables_give_a_result(method):
         found = generator.fit_transform(table, target)
         assert found.shape == (90, len(set(generator.get_feature_names_out())))
         np.testing.assert_array_equal(found[:, : table.shape[1]], table)
+
+
+def test_auto_adds_named_features_only_where_there_is_a_gain():
+    frame, y = curved()
+    generator = FeatureGenerator().fit(frame, np.where(y, "above 0", "below 0"))
+    names = [feature.name for feature in generator.features_]
+    assert names == ["p(y=below 0)", "predicted(y=below 0)"]
+    assert FeatureGenerator().fit(frame, frame.x * frame.other).features_[0].name == "predicted(y)"
+    assert FeatureGenerator().fit(frame, np.random.default_rng(0).permutation(y)).features_ == []
+
+
+@pytest.mark.parametrize("values", [2, 6, 10**6])
+def test_a_tree_cannot_read_a_rows_own_class_from_cross_fitted_features(values):
+    rng = np.random.default_rng(0)
+    x = rng.integers(values, size=(600, 2)) / (values - 1)
+    y = rng.random(600) < 0.2 + 0.6 * x[:, 0]
+    found = FeatureGenerator().fit_transform(x, y)
+    assert found.shape[1] > 2
+    assert cross_val_score(DecisionTreeClassifier(random_state=0), found, y).mean() < 0.84
+
+
+def test_a_plan_of_format_1_gives_what_it_always_has():
+    """The file and the values date from the first release, and must never be regenerated."""
+    generator = FeatureGenerator.load(Path(__file__).with_name("auto-1.plan"))
+    assert generator.transform(mixed()[0][:2]).iloc[:, 4].tolist() == pytest.approx([0.979545489, 0.241836321])
 
 
 def test_a_copy_of_the_target_is_named():

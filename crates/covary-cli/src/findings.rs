@@ -115,7 +115,7 @@ impl Layout {
         let mut grid = Grid::default();
         for (heading, entries) in found.sheet().columns().iter().filter(|column| column.0 != "note")
         {
-            let is_measure = found.measures.iter().any(|measure| measure.name() == heading);
+            let is_measure = found.headings().contains(&heading.as_str());
             if is_measure || found.findings.is_empty() || !is_blank(entries) {
                 grid.push(heading, entries, usize::MAX);
             }

@@ -3,14 +3,15 @@
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
-use covary::{DateOrder, Decimal, Delimiter, ReadOptions, Table, TableError};
+use covary::stream::{Job, Memory, Stream};
+use covary::{Control, DateOrder, Decimal, Delimiter, ReadOptions, Table, TableError};
 
 use crate::Failure;
 use crate::work::WorkArgs;
 
 #[derive(clap::Args)]
 pub struct InputArgs {
-    /// A CSV, TSV, Parquet or Arrow file, gzipped or not; - is standard input
+    /// A CSV, TSV, Parquet, Arrow or Excel file, gzipped or not, or a folder of files; - is standard input
     #[arg(help_heading = None)]
     pub file: PathBuf,
     #[command(flatten)]
@@ -39,6 +40,12 @@ struct ReadingArgs {
     #[arg(long, value_name = "yes|no", value_parser = clap::builder::BoolishValueParser::new())]
     #[arg(hide_possible_values = true)]
     header: Option<bool>,
+    /// A workbook's sheet, by name or number [default: the first with any cell]
+    #[arg(long, value_name = "NAME")]
+    sheet: Option<String>,
+    /// Reads each row as a column, as for a file with a gene in each row
+    #[arg(long)]
+    transpose: bool,
 }
 
 #[derive(clap::Args)]
@@ -52,19 +59,21 @@ pub struct ColumnArgs {
     exclude: Vec<String>,
 }
 
+#[derive(clap::Args)]
+#[command(next_help_heading = "Running")]
+pub struct MemoryArgs {
+    /// Streams a table that would need more than this, such as 2GB [default: most of the machine's]
+    #[arg(long, value_name = "SIZE")]
+    memory: Option<Memory>,
+}
+
 #[derive(Clone)]
 struct Types(ReadOptions);
 
 impl InputArgs {
     /// Reads the columns that `choice` names.
     pub fn read(&self, choice: ReadOptions, work: &WorkArgs) -> Result<Table<'static>, Failure> {
-        let ReadingArgs { ref types, delimiter, decimal, dates, ref encoding, header } =
-            self.reading;
-        let ordinals = types.iter().flat_map(|types| types.0.ordinals.clone()).collect();
-        let types = types.iter().flat_map(|types| types.0.types.clone()).collect();
-        let encoding = encoding.clone();
-        let options =
-            ReadOptions { types, ordinals, delimiter, decimal, dates, encoding, header, ..choice };
+        let options = self.reading.with(choice);
         if self.file != Path::new("-") {
             return Ok(work.run("Reading", |control| Table::read(&self.file, &options, control))?);
         }
@@ -76,6 +85,46 @@ impl InputArgs {
         let table =
             work.run("Reading", |control| Table::from_reader(io::stdin(), &options, control));
         Ok(table.map_err(|error| error.in_file("standard input"))?)
+    }
+
+    /// Returns a stream of the columns that `choice` names, if they are too long to read whole.
+    pub fn stream(
+        &self,
+        choice: &ReadOptions,
+        budget: &MemoryArgs,
+        job: Job,
+    ) -> Result<Option<Stream>, Failure> {
+        if self.file == Path::new("-") {
+            let refuse = |_| {
+                Err(Failure::Usage(
+                    "--memory needs a file, since a pipe cannot be read twice".into(),
+                ))
+            };
+            return budget.memory.map_or(Ok(None), refuse);
+        }
+        let options = self.reading.with(choice.clone());
+        Ok(Stream::if_needed(&self.file, &options, budget.memory, job, &Control::default())?)
+    }
+}
+
+impl ReadingArgs {
+    fn with(&self, choice: ReadOptions) -> ReadOptions {
+        let Self { ref types, delimiter, decimal, dates, header, transpose, .. } = *self;
+        let ordinals = types.iter().flat_map(|types| types.0.ordinals.clone()).collect();
+        let types = types.iter().flat_map(|types| types.0.types.clone()).collect();
+        let (encoding, sheet) = (self.encoding.clone(), self.sheet.clone());
+        ReadOptions {
+            types,
+            ordinals,
+            delimiter,
+            decimal,
+            dates,
+            encoding,
+            header,
+            sheet,
+            transpose,
+            ..choice
+        }
     }
 }
 

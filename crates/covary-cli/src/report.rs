@@ -21,23 +21,24 @@ impl ReportArgs {
         Ok(self.path.as_deref().map_or(Ok(()), Report::check_path)?)
     }
 
-    /// Scans the table, and saves any report under the name of the `input`.
+    /// Saves any report of what `scan` finds under the name of the `input`. `scan` also returns the
+    /// rows to draw.
     pub fn scan(
         &self,
         input: &Path,
-        table: &Table<'_>,
         mut options: ScanOptions,
         work: &WorkArgs,
+        scan: impl FnOnce(&ScanOptions) -> Result<(Scan, Table<'static>), Failure>,
     ) -> Result<Scan, Failure> {
         // A report has room for the pairs that a list of facts would drop.
         let facts = options.facts.take_if(|_| self.path.is_some());
-        let mut found = work.run("Scanning", |control| covary::scan(table, &options, control))?;
+        let (mut found, table) = scan(&options)?;
         if let Some(path) = &self.path {
             let name = input.file_name().filter(|name| *name != "-");
             let title = name.map(|name| name.to_string_lossy().into_owned());
             let page = PageOptions { title, ..PageOptions::default() };
             work.run("Drawing", |control| {
-                Report::new(table, &found)?.save(path, &page, &options.model, control)
+                Report::new(&table, &found)?.save(path, &page, &options.model, control)
             })?;
         }
         if let Some(count) = facts {

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use covary_stats::{Column, Control, Error};
 use serde::{Deserialize, Serialize};
 
+use crate::auto::Predictions;
 use crate::pairs::PairFeatures;
 
 /// Fitted features, to be applied to the columns that they were fitted on, in the same order.
@@ -42,6 +43,8 @@ pub struct Fitted {
 pub(crate) enum Kind {
     /// Forecasts and residuals of one column from another.
     Pairs(PairFeatures),
+    /// Predictions of the target from all the columns.
+    Predictions(Predictions),
 }
 
 impl Plan {
@@ -59,6 +62,7 @@ impl Plan {
         for kind in &self.kinds {
             values.extend(match kind {
                 Kind::Pairs(pairs) => pairs.apply(columns, control)?,
+                Kind::Predictions(predictions) => predictions.apply(columns, control)?,
             });
         }
         Ok(values)
@@ -68,6 +72,7 @@ impl Plan {
     pub fn is_whole(&self) -> bool {
         let width = |kind: &Kind| match kind {
             Kind::Pairs(pairs) => pairs.width(),
+            Kind::Predictions(predictions) => predictions.width(),
         };
         self.kinds.iter().map(width).sum::<Option<usize>>() == Some(self.features.len())
     }

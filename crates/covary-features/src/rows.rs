@@ -1,7 +1,7 @@
 //! Choosing rows, and the arithmetic on whole columns that every method shares.
 
 use covary_stats::mcr::{Encoder, Example, Inputs};
-use covary_stats::{Categories, Column, Error, Numbers, Values};
+use covary_stats::{Column, Error};
 use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 
@@ -29,22 +29,8 @@ pub(crate) fn pick<T: Copy>(values: &[T], rows: &[usize]) -> Vec<T> {
     rows.iter().map(|&row| values[row]).collect()
 }
 
-/// Returns these rows of a column.
-pub(crate) fn take(column: &Column, rows: &[usize]) -> Column<'static> {
-    let values = match &column.values {
-        Values::Numeric(Numbers { offsets, origin, unit }) => {
-            let offsets = pick(offsets, rows).into();
-            Values::Numeric(Numbers { offsets, origin: *origin, unit: *unit })
-        }
-        Values::Categorical(Categories { codes, levels }) => {
-            Values::Categorical(Categories { codes: pick(codes, rows), levels: levels.clone() })
-        }
-    };
-    Column { name: column.name.clone(), values }
-}
-
 pub(crate) fn take_all(columns: &[Column], rows: &[usize]) -> Vec<Column<'static>> {
-    columns.iter().map(|column| take(column, rows)).collect()
+    columns.iter().map(|column| column.take(rows.iter().copied())).collect()
 }
 
 /// Lists each row once, for [`Encoder::fit`].

@@ -44,6 +44,17 @@ pub struct Labelled {
     pub rows: Vec<usize>,
     /// Their target.
     pub target: Target,
+    /// What to call it in the names of features.
+    pub names: Names,
+}
+
+/// The names of a target and of its classes.
+#[derive(Clone, Debug)]
+pub struct Names {
+    /// The column's name.
+    pub target: String,
+    /// Each class's label.
+    pub classes: Vec<String>,
 }
 
 impl Labelled {
@@ -87,7 +98,13 @@ impl Labelled {
                 }
             }
         };
-        Ok(Self { rows, target })
+        let mut names = Names { target: column.name.clone(), classes: Vec::new() };
+        if let Target::Classes { codes, count } = &target {
+            let mut examples = vec![0; *count];
+            codes.iter().zip(&rows).for_each(|(&code, &row)| examples[code as usize] = row);
+            names.classes = examples.into_iter().map(|row| column.text(row)).collect();
+        }
+        Ok(Self { rows, target, names })
     }
 }
 

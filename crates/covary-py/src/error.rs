@@ -20,7 +20,8 @@ pub fn raise(error: impl Into<Error>) -> PyErr {
 
 /// Rewrites the advice in a message to name keyword arguments, not the command's options.
 pub fn for_python(message: &str) -> String {
-    const OPTIONS: [(&str, &str); 11] = [
+    const OPTIONS: [(&str, &str); 12] = [
+        ("set --sheet", "set `sheet`"),
         ("use --time COL, --time row or --cluster COL", "pass `time`, time='row' or `cluster`"),
         ("(use --time or --cluster)", "(pass `time` or `cluster`)"),
         ("(use --time ", "(pass `time`: "),

@@ -1,8 +1,9 @@
-//! The fitted state behind `covary.FeatureGenerator`.
+//! The fitted state behind `covary.FeatureGenerator`, and the work of `covary.FeatureSelector`.
 
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use covary::features::{self, Feature, FeatureOptions, Fitted, Task};
+use covary::features::{self, Feature, FeatureOptions, Fitted, SelectOptions, Task};
 use covary::{Field, ReadOptions};
 use numpy::{PyArray1, PyArray2, PyArrayMethods};
 use pyo3::prelude::*;
@@ -102,6 +103,36 @@ impl FeaturePlan {
     fn __reduce__<'py>(&self, py: Python<'py>) -> (Bound<'py, PyType>, (Bound<'py, PyBytes>,)) {
         (py.get_type::<Self>(), (PyBytes::new(py, &self.0.to_bytes()),))
     }
+}
+
+/// Returns the fields of a `covary.FeatureSelector`, with columns by name, and warnings to give.
+#[pyfunction]
+pub fn select<'py>(
+    source: Source<'py>,
+    y: &Bound<'py, PyAny>,
+    k: Option<NonZeroUsize>,
+    task: &str,
+    running: Running,
+) -> PyResult<Bound<'py, PyDict>> {
+    let options = SelectOptions { k, task: task.parse().map_err(raise)? };
+    let (runner, mut held) = (Runner::new(y.py(), running.0, running.1, running.2)?, Held::of(y)?);
+    let target = Field::from_cells("y", held.cells()?, None);
+    source.with_table(&ReadOptions::default(), &runner, |table| {
+        let select = |control: &_| features::select(table, &target, &options, control);
+        let found = runner.run("Selecting", Effort::Long, select)?;
+        let (fields, findings) = (PyDict::new(y.py()), &found.findings);
+        let warnings = findings.leak_lines().chain(skips(findings.notes.skipped.clone()));
+        fields.set_item("warnings", Vec::from_iter(warnings.chain(misread(table))))?;
+        fields
+            .set_item("offered", Vec::from_iter(table.fields().iter().map(|f| &f.column.name)))?;
+        fields.set_item("leaks", &findings.leaks)?;
+        fields.set_item("names", found.names)?;
+        fields.set_item("chosen", found.selection.chosen)?;
+        fields.set_item("significant", found.selection.significant)?;
+        fields.set_item("scores", (found.selection.gains, found.selection.alone))?;
+        fields.set_item("interactions", found.selection.interactions)?;
+        Ok(fields)
+    })
 }
 
 impl FeaturePlan {

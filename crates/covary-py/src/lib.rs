@@ -2,6 +2,7 @@
 
 mod arrow;
 mod column;
+mod distributed;
 mod error;
 mod features;
 mod maximal;
@@ -10,6 +11,7 @@ mod model;
 mod pairs;
 mod report;
 mod run;
+mod scan;
 mod source;
 mod tables;
 mod vectors;
@@ -24,7 +26,9 @@ mod _native {
     use pyo3::types::PyTuple;
 
     #[pymodule_export]
-    use crate::features::FeaturePlan;
+    use crate::distributed::{Summary, files};
+    #[pymodule_export]
+    use crate::features::{FeaturePlan, select};
     #[pymodule_export]
     use crate::maximal::Transformations;
     #[pymodule_export]
@@ -36,7 +40,9 @@ mod _native {
     #[pymodule_export]
     use crate::report::{Draft, Plot, plot};
     #[pymodule_export]
-    use crate::tables::{matrix, scan};
+    use crate::scan::scan;
+    #[pymodule_export]
+    use crate::tables::matrix;
     #[pymodule_export]
     use crate::vectors::{embed_pairs, similar};
 

@@ -28,6 +28,7 @@ pub fn measure(
     let measure: Measure = measure.parse().map_err(raise)?;
     let runner = Runner::new(x.py(), threads, seed, None)?;
     let value = with_pair(x, y, |x, y| {
+        runner.warn_if_slow(measure, x.len())?;
         let effort = Effort::of(measure, x.len());
         runner.run("Measuring", effort, |control| covary::measure(x, y, measure, control))
     })?;
@@ -49,6 +50,7 @@ pub fn independence_test(
     let measure: Measure = measure.parse().map_err(raise)?;
     let runner = Runner::new(x.py(), threads, seed, None)?;
     let test = with_pair(x, y, |x, y| {
+        runner.warn_if_slow(measure, x.len())?;
         let effort = Effort::of(measure, x.len().saturating_mul(DRAWS));
         runner.run("Testing", effort, |control| covary::independence_test(x, y, measure, control))
     })?;

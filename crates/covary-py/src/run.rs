@@ -76,6 +76,11 @@ impl<'py> Runner<'py> {
         .map_err(raise)
     }
 
+    pub fn warn_if_slow(&self, measure: Measure, rows: usize) -> PyResult<()> {
+        let warn = |text| self.py.import("warnings")?.call_method1("warn", (text,)).map(drop);
+        measure.warning(rows).map_or(Ok(()), warn)
+    }
+
     /// Python handles signals only on its main thread, so that thread waits while another works.
     fn watch<T: Send>(&self, task: &str, work: impl FnOnce() -> T + Send) -> PyResult<T> {
         let (progress, wanted) = (&*self.control.progress, self.progress);

@@ -10,7 +10,7 @@ use pyo3::types::PyString;
 
 use crate::column::{Held, view};
 use crate::error::raise;
-use crate::run::{Effort, Runner};
+use crate::run::{Effort, Runner, invalid};
 
 /// The keyword arguments that say how to read, as `covary._inputs.reading` checked them.
 #[derive(FromPyObject)]
@@ -25,6 +25,8 @@ pub struct Reading {
     dates: Option<String>,
     encoding: Option<String>,
     header: Option<bool>,
+    sheet: Option<String>,
+    transpose: bool,
 }
 
 impl Reading {
@@ -41,6 +43,8 @@ impl Reading {
                 dates: self.dates.map(|text| text.parse()).transpose()?,
                 encoding: self.encoding,
                 header: self.header,
+                sheet: self.sheet,
+                transpose: self.transpose,
                 ..ReadOptions::default()
             };
             for (name, levels) in self.ordinals {
@@ -57,6 +61,10 @@ impl Reading {
 pub struct Source<'py>(String, Vec<Bound<'py, PyAny>>, Bound<'py, PyAny>);
 
 impl Source<'_> {
+    pub fn path(&self) -> PyResult<Option<PathBuf>> {
+        (self.0 == "path").then(|| self.2.extract()).transpose()
+    }
+
     /// Calls `work` with the table, which borrows from Python's objects where it can.
     pub fn with_table<T>(
         &self,
@@ -70,6 +78,9 @@ impl Source<'_> {
             Err(_) => label.str().map(|text| text.to_string_lossy().into_owned()),
         };
         let names: Vec<String> = labels.iter().map(name).collect::<PyResult<_>>()?;
+        if form != "path" && (options.transpose || options.sheet.is_some()) {
+            return Err(invalid("data", "a path if `sheet` or `transpose` is given", "a table"));
+        }
         match form.as_str() {
             "path" => {
                 let path: PathBuf = data.extract()?;

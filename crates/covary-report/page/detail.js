@@ -10,6 +10,7 @@ import { showPairs } from "./table.js";
 const MEANINGS = new Map([
   ["pearson", "straight-line correlation"],
   ["spearman", "correlation of ranks"],
+  ["spearman_binned", "correlation of ranks, estimated"],
   ["kendall", "agreement of order"],
   ["dcor", "distance correlation"],
   ["dcor_sq_unbiased", "squared distance correlation"],

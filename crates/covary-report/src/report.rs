@@ -48,12 +48,13 @@ enum Format {
 
 impl Report {
     /// Copies what the report will draw. `column` returns the column at a position in the
-    /// outline's names, which must have the outline's number of rows.
+    /// outline's names, which must have `held` rows: all the outline's, or a sample of them.
     ///
     /// # Errors
     /// Those of `column`.
     pub fn new<'t, E>(
         mut outline: Outline,
+        held: usize,
         column: impl Fn(usize) -> Result<Subject<'t>, E>,
         printable: Printable,
     ) -> Result<Self, E> {
@@ -71,19 +72,18 @@ impl Report {
 
         let needed = drawn.iter().flat_map(|&at| columns_of(&findings[at]));
         let needed: BTreeSet<usize> = needed.chain(matrix.iter().copied()).collect();
-        let rows =
-            spread(outline.rows, (CELLS / needed.len().max(1)).clamp(FEWEST_ROWS, MOST_ROWS));
+        let rows = spread(held, (CELLS / needed.len().max(1)).clamp(FEWEST_ROWS, MOST_ROWS));
         let copy = |at: usize| Ok((at, Series::of(&column(at)?, &rows, printable)));
         let sample = needed.into_iter().map(copy).collect::<Result<_, E>>()?;
 
         let is_sparse = |&at: &usize| {
-            rows.len() < outline.rows
+            rows.len() < held
                 && (findings[at].n as u64 * rows.len() as u64) < SPARSE as u64 * outline.rows as u64
         };
         let copy_own = |at: usize| {
             let own = columns_of(&findings[at]).map(&column).collect::<Result<Vec<_>, E>>()?;
             let complete = |row: usize| own[0].column.has(row) && own[1].column.has(row);
-            let rows = complete_rows(outline.rows, 2 * SPARSE, complete);
+            let rows = complete_rows(held, 2 * SPARSE, complete);
             Ok((at, own.iter().map(|subject| Series::of(subject, &rows, printable)).collect()))
         };
         let sparse = drawn.iter().copied().filter(is_sparse).map(copy_own);

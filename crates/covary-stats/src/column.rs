@@ -47,7 +47,7 @@ pub struct Numbers<'a> {
 }
 
 /// What the values of a numeric column count.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum Unit {
     /// Plain numbers.
     #[default]
@@ -143,9 +143,32 @@ impl Column<'_> {
         (0..self.len() as u32).filter(|&row| !self.has(row as usize)).collect()
     }
 
-    /// Returns a copy of some rows, in their order.
+    /// Returns the text of a cell that is no gap. A time is given in nanoseconds.
+    ///
+    /// # Panics
+    /// If the row is out of range, or is a gap among categories.
+    pub fn text(&self, row: usize) -> String {
+        match &self.values {
+            Values::Categorical(labels) => labels.levels[labels.codes[row] as usize].clone(),
+            Values::Numeric(numbers) => match numbers.offsets[row] + 0.0 {
+                offset if numbers.origin != 0 => {
+                    numbers.origin.saturating_add(offset as i128).to_string()
+                }
+                value if value.abs() >= 1e16 => format!("{value:e}"),
+                value => value.to_string(),
+            },
+        }
+    }
+
     pub(crate) fn take_rows(&self, rows: &[u32]) -> Column<'static> {
-        let rows = rows.iter().map(|&row| row as usize);
+        self.take(rows.iter().map(|&row| row as usize))
+    }
+
+    /// Returns a copy of some rows, in their order.
+    ///
+    /// # Panics
+    /// If a row is out of range.
+    pub fn take(&self, rows: impl Iterator<Item = usize>) -> Column<'static> {
         let values = match &self.values {
             Values::Numeric(Numbers { offsets, origin, unit }) => {
                 let offsets = rows.map(|row| offsets[row]).collect();
@@ -176,6 +199,17 @@ impl Column<'_> {
 }
 
 impl Numbers<'_> {
+    /// Returns each row's distance from another origin.
+    pub fn offsets_from(&self, origin: i128) -> Cow<'_, [f64]> {
+        let shift = self.origin.saturating_sub(origin);
+        if shift == 0 {
+            return self.offsets[..].into();
+        }
+        // In two parts, so that equal values stay equal whatever origin each of them had.
+        let (most, rest) = (shift as f64, shift.saturating_sub(shift as f64 as i128) as f64);
+        self.offsets.iter().map(|offset| (offset + rest) + most).collect()
+    }
+
     /// Converts integers, moving the origin to their median when an `f64` could not hold them.
     pub fn from_integers<I>(values: I, unit: Unit) -> Self
     where

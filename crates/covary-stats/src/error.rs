@@ -76,6 +76,14 @@ pub enum Error {
     /// Two models do not describe the same features.
     #[error("the models cannot be merged: {0}")]
     Unmergeable(&'static str),
+    /// A table that is read twice was not the same both times.
+    #[error("the table changed while it was read: it had {before} rows, and then {after}")]
+    Changed {
+        /// Its rows in the first pass.
+        before: u64,
+        /// Those in a later one.
+        after: u64,
+    },
     /// [`Progress::cancel`](crate::Progress::cancel) was called.
     #[error("cancelled")]
     Cancelled,

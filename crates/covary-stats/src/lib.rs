@@ -32,7 +32,12 @@ pub use hgr::strength;
 pub use levels::{Difference, Level, compare_levels};
 pub use maximal::MaximalCorrelation;
 pub use measure::{Effort, Measure};
+#[doc(hidden)]
+pub use null::ln_chi_squared_tail;
 pub use pairwise::{Test, independence_test, matrix, measure};
-pub use scan::{Finding, Scan, ScanOptions, gap_mark, gap_marks, scan, scan_adjusted};
+pub use scan::{
+    Finding, Scan, ScanOptions, Screen, Share, gap_mark, gap_marks, scan, scan_adjusted,
+    scan_screened, screen, stream,
+};
 #[doc(hidden)]
 pub use simd::Isa;

@@ -123,6 +123,14 @@ impl Measure {
         }
     }
 
+    /// Returns a warning if the time for a pair of this many rows grows faster than they do, and is
+    /// long already.
+    pub fn warning(self, rows: usize) -> Option<String> {
+        (self.effort(rows) == Effort::Slow).then(|| {
+            format!("{self} is slow on {rows} rows: ten times the rows take 40 to 60 times as long. A sample of 20,000 rows takes about a second a pair")
+        })
+    }
+
     /// Hands this measure's implementation to `task`.
     pub(crate) fn with_method<T>(
         self,

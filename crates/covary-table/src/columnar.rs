@@ -1,7 +1,7 @@
 //! Parquet and Arrow IPC files.
 
 use std::cell::Cell;
-use std::io::Cursor;
+use std::io::{self, Cursor};
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Once;
 
@@ -11,57 +11,105 @@ use arrow_schema::Schema;
 use bytes::Bytes;
 use covary_stats::Progress;
 use parquet::arrow::ProjectionMask;
-use parquet::arrow::arrow_reader::{ArrowReaderMetadata, ParquetRecordBatchReaderBuilder};
+use parquet::arrow::arrow_reader::{
+    ArrowReaderMetadata, ParquetRecordBatchReader, ParquetRecordBatchReaderBuilder,
+};
+use parquet::file::reader::ChunkReader;
 use rayon::prelude::*;
 
 use crate::infer::Conventions;
 use crate::names::{self, Wanted};
-use crate::{Error, Field, ReadOptions, Table, arrow};
+use crate::source::Visit;
+use crate::{Error, Field, ReadOptions, Table, arrow, limits};
 
-type Decoded<T> = Result<T, Box<dyn std::error::Error>>;
+pub(crate) type Decoded<T> = Result<T, Box<dyn std::error::Error>>;
 
-/// Reads the wanted columns of a Parquet file, a group of columns to a thread.
-pub(crate) fn read_parquet(
-    data: Bytes,
-    options: &ReadOptions,
+/// Reads the wanted columns of a Parquet file, a group of columns to a thread, in parts of about so
+/// many `cells` or else whole. Each group opens the file anew, to have a position of its own.
+pub(crate) fn read_parquet<R: ChunkReader + 'static>(
+    open: impl Fn() -> io::Result<R> + Sync,
+    options: &mut ReadOptions,
+    cells: Option<usize>,
     progress: &Progress,
-) -> Result<Table<'static>, Error> {
-    let metadata = decode("Parquet", || Ok(ArrowReaderMetadata::load(&data, Default::default())?))?;
-    let wanted = choose(metadata.schema(), options)?;
-    progress.begin(wanted.len() as u64);
+    visit: &mut Visit<'_>,
+) -> Result<(), Error> {
+    let metadata = metadata(&open()?)?;
+    let (rows, names) = parquet_size(&metadata);
+    let columns = names::choose(names.clone(), options)?.len().max(1);
+    if cells.is_none() {
+        limits::check_cells(rows.saturating_mul(columns as u64))?;
+    }
+    // Whole batches, so that every group's part ends on the same row.
+    let batch = batch_rows(&metadata).min(cells.map_or(usize::MAX, |cells| cells / columns)).max(1);
+    let batches = cells.map_or(usize::MAX, |cells| (cells / columns / batch).max(1));
     // A reader costs time in the width of the whole file, so wide files cannot have one a column.
-    let group_size = wanted.len().div_ceil(8 * rayon::current_num_threads()).max(1);
-    let read_group = |group: &[Wanted]| {
-        if progress.is_cancelled() {
-            return Err(Error::Cancelled);
-        }
-        let mut indices: Vec<usize> = group.iter().map(|wanted| wanted.index).collect();
-        indices.sort_unstable();
-        let fields = decode("Parquet", || {
-            let mask = ProjectionMask::roots(metadata.parquet_schema(), indices.iter().copied());
-            let reader =
-                ParquetRecordBatchReaderBuilder::new_with_metadata(data.clone(), metadata.clone());
-            let rows = batch_rows(&metadata, &indices);
-            let reader = reader.with_projection(mask).with_batch_size(rows).build()?;
-            let batches = reader.collect::<Result<Vec<_>, _>>()?;
-            let at = |wanted: &Wanted| indices.partition_point(|&index| index < wanted.index);
-            Ok(group.iter().map(|wanted| field(wanted, &batches, at(wanted), options)).collect())
-        });
-        progress.advance(group.len() as u64);
-        fields
-    };
-    let groups: Vec<Vec<Field<'_>>> =
-        wanted.par_chunks(group_size).map(read_group).collect::<Result<_, _>>()?;
-    Table::from_fields(groups.into_iter().flatten().collect())
+    let group_size = columns.div_ceil(8 * rayon::current_num_threads());
+    let mut readers: Vec<Option<ParquetRecordBatchReader>> =
+        (0..columns).step_by(group_size).map(|_| None).collect();
+    progress.begin(rows.saturating_mul(columns as u64));
+    let mut done = 0;
+    while done < rows {
+        let (wanted, given) = (names::choose(names.clone(), options)?, &*options);
+        let read_group = |(group, reader): (&[Wanted], &mut Option<_>)| {
+            if progress.is_cancelled() {
+                return Err(Error::Cancelled);
+            }
+            let mut indices: Vec<usize> = group.iter().map(|wanted| wanted.index).collect();
+            indices.sort_unstable();
+            decode("Parquet", || {
+                let mut own = match reader.take() {
+                    Some(own) => own,
+                    None => ParquetRecordBatchReaderBuilder::new_with_metadata(
+                        open()?,
+                        metadata.clone(),
+                    )
+                    .with_projection(ProjectionMask::roots(
+                        metadata.parquet_schema(),
+                        indices.clone(),
+                    ))
+                    .with_batch_size(batch)
+                    .build()?,
+                };
+                let batches = own.by_ref().take(batches).collect::<Result<Vec<_>, _>>()?;
+                *reader = cells.map(|_| own);
+                progress.advance(batches.iter().map(|b| (b.num_rows() * group.len()) as u64).sum());
+                let at = |wanted: &Wanted| indices.partition_point(|&index| index < wanted.index);
+                Ok(group.iter().map(|wanted| field(wanted, &batches, at(wanted), given)).collect())
+            })
+        };
+        let groups = wanted.par_chunks(group_size).zip(&mut readers).map(read_group);
+        let groups: Vec<Vec<Field<'_>>> = groups.collect::<Result<_, _>>()?;
+        let table = match Table::from_fields(groups.into_iter().flatten().collect()) {
+            Err(Error::NoRows | Error::Uneven { .. }) => {
+                return Err(Error::damaged("Parquet", "its rows are fewer than it says"));
+            }
+            table => table?,
+        };
+        done = if cells.is_some() && table.rows() > 0 { done + table.rows() as u64 } else { rows };
+        visit(table, options)?;
+    }
+    if rows == 0 { Err(Error::NoRows) } else { Ok(()) }
+}
+
+pub(crate) fn metadata(data: &impl ChunkReader) -> Result<ArrowReaderMetadata, Error> {
+    decode("Parquet", || Ok(ArrowReaderMetadata::load(data, Default::default())?))
+}
+
+/// Returns the number of rows, and the names of the columns.
+pub(crate) fn parquet_size(metadata: &ArrowReaderMetadata) -> (u64, Vec<String>) {
+    let groups = metadata.metadata().row_groups().iter();
+    let rows =
+        groups.fold(0, |rows: u64, group| rows.saturating_add(group.num_rows().max(0) as u64));
+    (rows, names_of(metadata.schema()))
 }
 
 /// A batch that spans row groups gets a new dictionary, in order of appearance. So the first
 /// batch of an ordered column must end with the first row group.
-fn batch_rows(metadata: &ArrowReaderMetadata, columns: &[usize]) -> usize {
+fn batch_rows(metadata: &ArrowReaderMetadata) -> usize {
     const MOST: usize = 1 << 16;
-    let ordered = |&at: &usize| metadata.schema().field(at).dict_is_ordered() == Some(true);
+    let ordered = metadata.schema().fields().iter().any(|own| own.dict_is_ordered() == Some(true));
     let mut groups = metadata.metadata().row_groups().iter().map(|group| group.num_rows());
-    let first = groups.find(|&rows| rows > 0).filter(|_| columns.iter().any(ordered));
+    let first = groups.find(|&rows| rows > 0).filter(|_| ordered);
     first.map_or(MOST, |rows| MOST.min(rows as usize))
 }
 
@@ -74,14 +122,14 @@ pub(crate) fn read_ipc(data: Bytes, options: &ReadOptions) -> Result<Table<'stat
         };
         Ok((reader.schema(), reader.collect::<Result<Vec<_>, _>>()?))
     })?;
-    let fields = choose(&schema, options)?
+    let fields = names::choose(names_of(&schema), options)?
         .into_par_iter()
         .map(|wanted| decode("Arrow", || Ok(field(&wanted, &batches, wanted.index, options))));
     Table::from_fields(fields.collect::<Result<_, _>>()?)
 }
 
-fn choose(schema: &Schema, options: &ReadOptions) -> Result<Vec<Wanted>, Error> {
-    names::choose(schema.fields().iter().map(|field| field.name().clone()).collect(), options)
+fn names_of(schema: &Schema) -> Vec<String> {
+    schema.fields().iter().map(|field| field.name().clone()).collect()
 }
 
 fn field(
@@ -95,7 +143,10 @@ fn field(
 
 /// Runs a decoder. The Arrow and Parquet crates panic on some damaged files, so a panic inside
 /// `work` becomes an error and is not printed. Any other panic is reported as before.
-fn decode<T>(format: &'static str, work: impl FnOnce() -> Decoded<T>) -> Result<T, Error> {
+pub(crate) fn decode<T>(
+    format: &'static str,
+    work: impl FnOnce() -> Decoded<T>,
+) -> Result<T, Error> {
     thread_local!(static DECODING: Cell<bool> = const { Cell::new(false) });
     static HOOK: Once = Once::new();
     HOOK.call_once(|| {

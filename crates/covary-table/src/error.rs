@@ -36,8 +36,28 @@ pub enum Error {
         detail: String,
     },
     /// The file is of a kind that is not read.
-    #[error("this is {0}; save it as CSV, Parquet or Arrow IPC")]
+    #[error("this is {0}; save it as CSV, Parquet, Arrow IPC or Excel")]
     Unsupported(&'static str),
+    /// The input is beyond one of the limits on size.
+    #[error("{0}")]
+    Limit(String),
+    /// A folder holds no table.
+    #[error("the folder has no CSV, TSV, Parquet or Arrow file")]
+    NoFiles,
+    /// The parts of a table differ in their columns.
+    #[error("the column {} is in some files or partitions, but not in all", quoted(.0))]
+    OtherColumns(String),
+    /// A name matches no sheet of a workbook.
+    #[error("no sheet is named {name}; there are {sheets}")]
+    UnknownSheet {
+        /// The name asked for, quoted.
+        name: String,
+        /// The sheets, quoted.
+        sheets: String,
+    },
+    /// An option does not apply to this kind of file.
+    #[error("{0}")]
+    Inapplicable(&'static str),
     /// The file holds nothing.
     #[error("there is no data")]
     Empty,

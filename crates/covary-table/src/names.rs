@@ -21,18 +21,28 @@ pub(crate) struct Wanted {
 
 /// Gives every column its own name, then picks those that `options` ask for.
 pub(crate) fn choose(mut names: Vec<String>, options: &ReadOptions) -> Result<Vec<Wanted>, Error> {
+    crate::limits::check_columns(names.len())?;
     let mut originals = tell_apart(&mut names);
     let mut order: Vec<usize> = (0..names.len()).collect();
     let mut declared = vec![None; names.len()];
-    let notations: HashMap<_, _> = options.notations.iter().map(|(name, of)| (name, of)).collect();
+    let mut notations = HashMap::default();
     let mut orders = HashMap::default();
     let ReadOptions { columns, exclude, required, types, ordinals, .. } = options;
-    if columns.len() + exclude.len() + required.len() + types.len() + ordinals.len() > 0 {
+    if columns.len()
+        + exclude.len()
+        + required.len()
+        + types.len()
+        + ordinals.len()
+        + options.notations.len()
+        > 0
+    {
         let positions: HashMap<&str, usize> = names.iter().map(String::as_str).zip(0..).collect();
         let find = |name: &String| {
-            let position = positions.get(name.as_str()).or_else(|| positions.get(name.trim()));
-            position.copied().ok_or_else(|| unknown(name, names.iter().map(String::as_str)))
+            let alike = || alike(name, names.iter().map(String::as_str));
+            positions.get(name.as_str()).map_or_else(alike, |&at| Ok(at))
         };
+        notations
+            .extend(options.notations.iter().filter_map(|(name, of)| Some((find(name).ok()?, of))));
         if !columns.is_empty() {
             order = columns.iter().map(find).collect::<Result<_, _>>()?;
         }
@@ -51,7 +61,7 @@ pub(crate) fn choose(mut names: Vec<String>, options: &ReadOptions) -> Result<Ve
     }
     let wanted = |index: usize| Wanted {
         index,
-        notation: notations.get(&names[index]).map(|&notation| notation.clone()),
+        notation: notations.get(&index).map(|&notation| notation.clone()),
         name: std::mem::take(&mut names[index]),
         original: originals[index].take(),
         declared: declared[index],
@@ -60,8 +70,23 @@ pub(crate) fn choose(mut names: Vec<String>, options: &ReadOptions) -> Result<Ve
     Ok(order.into_iter().map(wanted).collect())
 }
 
+/// Returns the position of the only one of `names` that differs from `name` just in its padding or,
+/// failing that, in its case and in the marks between its words.
+pub(crate) fn alike<'a>(
+    name: &str,
+    names: impl Iterator<Item = &'a str> + Clone,
+) -> Result<usize, Error> {
+    fn loose(name: &str) -> impl Iterator<Item = char> {
+        name.trim().chars().flat_map(char::to_lowercase).map(|c| if c == '_' { ' ' } else { c })
+    }
+    let mut same = names.clone().enumerate().filter(|(_, other)| loose(name).eq(loose(other)));
+    let only = same.next().filter(|_| same.next().is_none()).map(|(at, _)| at);
+    let padded = names.clone().position(|other| other.trim() == name.trim());
+    padded.or(only).ok_or_else(|| unknown(name, names))
+}
+
 /// The error for a name that matches none of `names`, with the nearest three.
-pub(crate) fn unknown<'a>(name: &str, names: impl Iterator<Item = &'a str>) -> Error {
+fn unknown<'a>(name: &str, names: impl Iterator<Item = &'a str>) -> Error {
     let lower = name.to_lowercase();
     let likeness = |other: &str| {
         let other = other.to_lowercase();

@@ -31,6 +31,10 @@ pub struct ReadOptions {
     pub encoding: Option<String>,
     /// Whether the first row of delimited text holds the column names.
     pub header: Option<bool>,
+    /// A workbook's sheet, by name or by number from 1. By default the first that has any cell.
+    pub sheet: Option<String>,
+    /// Whether each row of the text or the sheet is a column, with its name first.
+    pub transpose: bool,
 }
 
 /// What a column's cells stand for.

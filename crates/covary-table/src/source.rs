@@ -9,20 +9,25 @@ use bytes::Bytes;
 use covary_stats::Control;
 use flate2::read::MultiGzDecoder;
 
-use crate::{Error, ReadOptions, Table, columnar, delimited};
+use crate::{
+    Dataset, Delimiter, Error, ReadOptions, Table, columnar, delimited, limits, names, workbook,
+};
 
 /// Signatures of files that people mistake for tables that can be read.
-const UNSUPPORTED: [(&[u8], &str); 6] = [
-    (b"PK\x03\x04", "an Excel workbook or a zip archive"),
-    (b"\xd0\xcf\x11\xe0", "an Excel workbook"),
+const UNSUPPORTED: [(&[u8], &str); 4] = [
     (b"\x28\xb5\x2f\xfd", "compressed with zstd"),
     (b"\xfd7zXZ", "compressed with xz"),
     (b"SQLite format 3\0", "an SQLite database"),
     (b"\x93NUMPY", "a NumPy array"),
 ];
 
+/// Takes a part of a table, and may change how the next is read.
+pub(crate) type Visit<'v> =
+    dyn FnMut(Table<'static>, &mut ReadOptions) -> Result<(), Error> + Send + 'v;
+
 impl Table<'static> {
-    /// Reads delimited text, Parquet or Arrow IPC, any of them gzipped. The content tells which.
+    /// Reads delimited text, Parquet, Arrow IPC or a workbook, any of them gzipped. The content tells
+    /// which. A folder is read as the rows of all its [`Dataset::files`].
     ///
     /// # Errors
     /// [`Error::InFile`], around the cause.
@@ -32,10 +37,10 @@ impl Table<'static> {
         control: &Control,
     ) -> Result<Self, Error> {
         let path = path.as_ref();
-        let read = || match path.metadata()? {
-            file if file.is_file() => read(Origin::File(path, file.len()), options, control),
-            _ => Self::from_reader(File::open(path)?, options, control),
-        };
+        if path.is_dir() {
+            return Dataset::open(path)?.read(options, control);
+        }
+        let read = || Source::new(Origin::of(path)?, control)?.read(options);
         read().map_err(|error| error.in_file(path.display()))
     }
 
@@ -50,7 +55,7 @@ impl Table<'static> {
     ) -> Result<Self, Error> {
         let mut data = Vec::new();
         reader.read_to_end(&mut data)?;
-        read(Origin::Memory(data.into()), options, control)
+        Source::new(Origin::Memory(data.into()), control)?.read(options)
     }
 }
 
@@ -68,7 +73,147 @@ enum Origin<'a> {
     Memory(Bytes),
 }
 
-impl Source<'_> {
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Format {
+    Text,
+    Parquet,
+    Arrow,
+    Workbook,
+}
+
+/// Shows `visit` a file in parts of about so many `cells`, if its format allows, or else whole.
+pub(crate) fn read_parts(
+    path: &Path,
+    options: &mut ReadOptions,
+    cells: Option<usize>,
+    control: &Control,
+    visit: &mut Visit<'_>,
+) -> Result<(), Error> {
+    Source::new(Origin::of(path)?, control)?.read_parts(options, cells, visit)
+}
+
+/// Returns about how many rows a file has and how many columns are wanted, if it can be read in parts.
+pub(crate) fn size(
+    path: &Path,
+    options: &ReadOptions,
+    control: &Control,
+) -> Result<Option<(u64, usize)>, Error> {
+    if !path.is_file() || options.transpose {
+        return Ok(None);
+    }
+    let source = Source::new(Origin::of(path)?, control)?;
+    let (rows, names) = source
+        .decoding(|| match source.format(options)? {
+            Format::Text => delimited::size(&source, options).map(Some),
+            Format::Parquet if !source.gzipped => {
+                Ok(Some(columnar::parquet_size(&columnar::metadata(&File::open(path)?)?)))
+            }
+            _ => Ok(None),
+        })?
+        .unzip();
+    Ok(rows.zip(names.map(|names| names::choose(names, options)).transpose()?.map(|own| own.len())))
+}
+
+impl<'a> Origin<'a> {
+    fn of(path: &'a Path) -> io::Result<Self> {
+        let about = path.metadata()?;
+        Ok(if about.is_file() {
+            Self::File(path, about.len())
+        } else {
+            Self::Memory(std::fs::read(path)?.into())
+        })
+    }
+}
+
+impl<'a> Source<'a> {
+    pub fn of_text(text: String, control: &'a Control) -> Self {
+        Self { origin: Origin::Memory(text.into()), gzipped: false, consumed: 0.into(), control }
+    }
+
+    fn new(origin: Origin<'a>, control: &'a Control) -> io::Result<Self> {
+        let source = Self { origin, gzipped: false, consumed: 0.into(), control };
+        Ok(Self { gzipped: source.head()?.starts_with(b"\x1f\x8b"), ..source })
+    }
+
+    fn read(&self, options: &ReadOptions) -> Result<Table<'static>, Error> {
+        let mut whole = None;
+        self.read_parts(&mut options.clone(), None, &mut |table, _| {
+            whole = Some(table);
+            Ok(())
+        })?;
+        whole.ok_or(Error::Empty)
+    }
+
+    fn read_parts(
+        &self,
+        options: &mut ReadOptions,
+        cells: Option<usize>,
+        visit: &mut Visit<'_>,
+    ) -> Result<(), Error> {
+        let progress = &self.control.progress;
+        let read = || match (self.format(options)?, &self.origin, cells) {
+            (Format::Parquet, Origin::File(path, _), _) if !self.gzipped => {
+                columnar::read_parquet(|| File::open(path), options, cells, progress, visit)
+            }
+            (Format::Parquet, ..) => {
+                let data = self.whole()?;
+                columnar::read_parquet(|| Ok(data.clone()), options, cells, progress, visit)
+            }
+            (Format::Text, _, Some(cells)) if !options.transpose => {
+                delimited::read_parts(self, options, cells, visit)
+            }
+            (Format::Text, ..) => visit(delimited::read(self, options)?, options),
+            (Format::Arrow, ..) => visit(columnar::read_ipc(self.whole()?, options)?, options),
+            (Format::Workbook, ..) => {
+                let (text, remark) = workbook::as_csv(self.whole()?, options.sheet.as_deref())?;
+                let as_csv = ReadOptions {
+                    delimiter: Some(Delimiter(b',')),
+                    encoding: None,
+                    ..options.clone()
+                };
+                let mut table = delimited::read(&Source::of_text(text, self.control), &as_csv)?;
+                table.remarks.extend(remark);
+                visit(table, options)
+            }
+        };
+        self.decoding(|| self.control.install(read))
+    }
+
+    fn format(&self, options: &ReadOptions) -> Result<Format, Error> {
+        let head = self.head()?;
+        if let Some((_, kind)) = UNSUPPORTED.iter().find(|(magic, _)| head.starts_with(magic)) {
+            return Err(Error::Unsupported(kind));
+        }
+        let format = match head[..] {
+            // A Parquet page header follows; a letter there would be a heading such as PAR1_level.
+            [b'P', b'A', b'R', b'1', 0x15, ..] => Format::Parquet,
+            [b'A', b'R', b'R', b'O', b'W', b'1', 0, ..] | [0xff, 0xff, 0xff, 0xff, ..] => {
+                Format::Arrow
+            }
+            [b'P', b'K', 3, 4, ..] | [0xd0, 0xcf, 0x11, 0xe0, ..] => Format::Workbook,
+            _ => Format::Text,
+        };
+        match format {
+            Format::Parquet | Format::Arrow if options.transpose => {
+                Err(Error::Inapplicable("only text and workbooks can be transposed"))
+            }
+            _ if options.sheet.is_some() && format != Format::Workbook => {
+                Err(Error::Inapplicable("a sheet was named, but this is not a workbook"))
+            }
+            format => Ok(format),
+        }
+    }
+
+    /// Says what an error from unpacking means.
+    fn decoding<T>(&self, work: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
+        work().map_err(|error| match error {
+            Error::Io(error) if self.gzipped && error.raw_os_error().is_none() => {
+                error.downcast().unwrap_or_else(|error| Error::damaged("gzip", error))
+            }
+            other => other,
+        })
+    }
+
     /// Starts again from the first byte.
     pub fn open(&self) -> io::Result<Box<dyn Read + Send + '_>> {
         let inner: Box<dyn Read + Send> = match &self.origin {
@@ -78,7 +223,10 @@ impl Source<'_> {
         self.consumed.store(0, Relaxed);
         self.control.progress.begin(self.size());
         let counted = Counted { inner, source: self };
-        Ok(if self.gzipped { Box::new(MultiGzDecoder::new(counted)) } else { Box::new(counted) })
+        if !self.gzipped {
+            return Ok(Box::new(counted));
+        }
+        Ok(Box::new(Unpacked { inner: MultiGzDecoder::new(counted), bytes: 0, source: self }))
     }
 
     /// Returns the share of the bytes that has been read, from 0 to 1.
@@ -126,33 +274,18 @@ impl<R: Read> Read for Counted<'_, R> {
     }
 }
 
-fn read(
-    origin: Origin<'_>,
-    options: &ReadOptions,
-    control: &Control,
-) -> Result<Table<'static>, Error> {
-    let mut source = Source { origin, gzipped: false, consumed: AtomicU64::new(0), control };
-    source.gzipped = source.head()?.starts_with(b"\x1f\x8b");
-    let decode = || {
-        let head = source.head()?;
-        if let Some((_, kind)) = UNSUPPORTED.iter().find(|(magic, _)| head.starts_with(magic)) {
-            return Err(Error::Unsupported(kind));
-        }
-        match head[..] {
-            // A Parquet page header follows; a letter there would be a heading such as PAR1_level.
-            [b'P', b'A', b'R', b'1', 0x15, ..] => {
-                columnar::read_parquet(source.whole()?, options, &control.progress)
-            }
-            [b'A', b'R', b'R', b'O', b'W', b'1', 0, ..] | [0xff, 0xff, 0xff, 0xff, ..] => {
-                columnar::read_ipc(source.whole()?, options)
-            }
-            _ => delimited::read(&source, options),
-        }
-    };
-    control.install(decode).map_err(|error| match error {
-        Error::Io(error) if source.gzipped && error.raw_os_error().is_none() => {
-            Error::damaged("gzip", error)
-        }
-        other => other,
-    })
+struct Unpacked<'a, R> {
+    inner: R,
+    bytes: u64,
+    source: &'a Source<'a>,
+}
+
+impl<R: Read> Read for Unpacked<'_, R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.inner.read(buffer)?;
+        self.bytes += count as u64;
+        limits::check_unpacked(self.source.consumed.load(Relaxed), self.bytes)
+            .map_err(io::Error::other)?;
+        Ok(count)
+    }
 }

@@ -44,11 +44,11 @@ pub struct Field<'a> {
     /// The judgements made in reading it.
     pub remarks: Vec<Remark>,
     /// How its text spelled numbers or dates.
-    spelling: Notation,
+    pub(crate) spelling: Notation,
 }
 
 /// Something that a user should know about a column.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub enum Remark {
     /// Cells that were not empty, but were read as gaps.
@@ -119,15 +119,14 @@ impl<'a> Table<'a> {
         &self.fields
     }
 
-    /// Returns the column called `name`.
+    /// Returns the column called `name` or, failing that, the only one that differs just in case.
     ///
     /// # Errors
     /// [`Error::UnknownColumn`], with the nearest names.
     pub fn field(&self, name: &str) -> Result<&Field<'a>, Error> {
         let named = |name: &str| self.fields.iter().find(|field| field.column.name == name);
-        named(name).or_else(|| named(name.trim())).ok_or_else(|| {
-            names::unknown(name, self.fields.iter().map(|field| field.column.name.as_str()))
-        })
+        let all = self.fields.iter().map(|field| field.column.name.as_str());
+        named(name).map_or_else(|| Ok(&self.fields[names::alike(name, all)?]), Ok)
     }
 
     /// Returns the number of rows.

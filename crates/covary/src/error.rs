@@ -27,6 +27,9 @@ pub enum Error {
     /// No column can be used to predict.
     #[error("a column to predict from is needed, but {}", shortage(None, .0))]
     NoInputs(Vec<Skipped>),
+    /// A table must be streamed, but cannot be.
+    #[error("the table must be streamed to keep within the memory allowed, but {0}")]
+    NotStreamed(&'static str),
     /// The contents of a saved model or plan cannot be read.
     #[error("{0}")]
     Stored(String),

@@ -4,7 +4,8 @@
 //! [`measure`] and [`independence_test`] take two bare [`Column`]s, and so does [`shape`].
 //! A [`Report`] draws a scan as a web page, and [`plot`] draws a pair.
 //! [`embed`] and [`similar`] treat pairs as vectors, and [`train`] makes the models behind them.
-//! [`mcr`] is a classifier in closed form.
+//! [`mcr`] is a classifier in closed form, and [`features`] generates and selects features.
+//! [`stream`] takes tables that are longer than memory.
 //!
 //! # Examples
 //! ```
@@ -35,6 +36,7 @@ mod schema;
 mod select;
 mod shape;
 mod stored;
+pub mod stream;
 mod teach;
 pub mod train;
 mod watch;
@@ -43,8 +45,8 @@ pub use covary_neural::{Error as ModelError, Network, Picture, Prediction};
 pub use covary_report::{Page, PageOptions, Plot};
 pub use covary_stats::{
     Categories, Column, Control, Difference, Effort, Error as StatsError, Explanation, Finding,
-    Level, MaximalCorrelation, Measure, Numbers, Progress, Test, Unit, Values, independence_test,
-    measure, strength,
+    Level, MaximalCorrelation, Measure, Numbers, Progress, Screen, Share, Test, Unit, Values,
+    independence_test, measure, strength,
 };
 pub use covary_table::{
     Cells, ColumnType, DateOrder, Decimal, Delimiter, Entries, Error as TableError, Field,
@@ -58,7 +60,7 @@ pub use model::{Correlations, DependenceModel};
 pub use notes::Notes;
 pub use pair::{Pair, pair};
 pub use report::{Report, check_plot_path, plot, save_plot};
-pub use scan::{Scan, ScanOptions, scan};
+pub use scan::{Scan, ScanOptions, Streamed, scan, scan_screened, screen};
 pub use schema::Schema;
 pub use select::{SkipReason, Skipped, readable};
 pub use shape::{Shape, ShapeLabel, shape};

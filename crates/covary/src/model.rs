@@ -1,6 +1,6 @@
 //! A dependence model, applied to columns and kept in files.
 
-use std::io::Write;
+use std::io::{Read, Write};
 use std::ops::Deref;
 use std::path::Path;
 use std::sync::{Arc, LazyLock};
@@ -142,7 +142,16 @@ pub(crate) fn numbers<'a>(column: &'a Column<'_>) -> Result<&'a [f64], Error> {
 }
 
 pub(crate) fn read_file(path: &Path) -> Result<Vec<u8>, Error> {
-    Ok(std::fs::read(path).map_err(|error| TableError::from(error).in_file(path.display()))?)
+    // The largest classifier's moments take 2.3 GiB.
+    const MOST_BYTES: u64 = 4 << 30;
+    let at_fault = |error| TableError::from(error).in_file(path.display());
+    let (file, mut bytes) = (std::fs::File::open(path).map_err(at_fault)?, Vec::new());
+    if file.metadata().map_err(at_fault)?.len() < MOST_BYTES
+        && (file.take(MOST_BYTES).read_to_end(&mut bytes).map_err(at_fault)? as u64) < MOST_BYTES
+    {
+        return Ok(bytes);
+    }
+    Err(Error::in_file(path, "it is over 4 GiB, the limit for a model, a plan or a set of images"))
 }
 
 pub(crate) fn write_file(path: &Path, bytes: &[u8]) -> Result<(), Error> {

@@ -24,25 +24,29 @@ pub enum Command {
     Label(LabelArgs),
 }
 
-/// A table, its target, and how to make features of it.
+/// A table and its target.
 #[derive(clap::Args)]
-struct ProblemArgs {
+pub struct ProblemArgs {
     /// The column to predict
     #[arg(long, value_name = "COL")]
-    target: String,
+    pub target: String,
     /// Whether the target holds classes or quantities; auto takes up to 30 whole numbers as classes
     #[arg(long, default_value = "auto")]
     #[arg(value_parser = one_of::<Task>(["auto", "classification", "regression"]))]
-    task: Task,
-    /// A model with the heads ridge and kernel_ridge, to judge pairs [default: the one built in]
-    #[arg(long, value_name = "FILE")]
-    model: Option<PathBuf>,
+    pub task: Task,
     #[command(flatten)]
     columns: ColumnArgs,
     #[command(flatten)]
-    input: InputArgs,
+    pub input: InputArgs,
     #[command(flatten)]
-    work: WorkArgs,
+    pub work: WorkArgs,
+}
+
+#[derive(clap::Args)]
+struct GateArgs {
+    /// A model with the heads ridge and kernel_ridge, to judge pairs [default: the one built in]
+    #[arg(long, value_name = "FILE")]
+    model: Option<PathBuf>,
 }
 
 #[derive(clap::Args)]
@@ -63,6 +67,8 @@ pub struct FitArgs {
     /// .csv, .json or .parquet
     #[arg(long, value_name = "OUT")]
     rows: Option<PathBuf>,
+    #[command(flatten)]
+    gate: GateArgs,
     #[command(flatten)]
     problem: ProblemArgs,
     #[command(flatten)]
@@ -99,6 +105,8 @@ pub struct EvaluateArgs {
     #[arg(long, value_name = "N", default_value_t = Folds::default().repeats)]
     repeats: usize,
     #[command(flatten)]
+    gate: GateArgs,
+    #[command(flatten)]
     problem: ProblemArgs,
     #[command(flatten)]
     output: OutputArgs,
@@ -110,6 +118,8 @@ pub struct LabelArgs {
     #[arg(long, value_name = "N", default_value_t = 200)]
     #[arg(value_parser = clap::value_parser!(u32).range(1..=10_000_000))]
     pairs: u32,
+    #[command(flatten)]
+    gate: GateArgs,
     #[command(flatten)]
     problem: ProblemArgs,
     #[command(flatten)]
@@ -135,7 +145,7 @@ fn fit(args: &FitArgs) -> Result<(), Failure> {
         check_destination(path, &input.file, "--rows")?;
         rows = Some((path, format));
     }
-    let (options, table) = args.problem.open(args.method.method)?;
+    let (options, table) = args.gate.open(args.method.method, &args.problem)?;
     let fitted =
         work.run("Fitting", |control| features::fit(&table, &**target, &options, control))?;
     let summary = fitted.summary(names_per_note());
@@ -176,7 +186,7 @@ fn apply(args: &ApplyArgs) -> Result<(), Failure> {
 fn evaluate(args: &EvaluateArgs) -> Result<(), Failure> {
     let ProblemArgs { target, work, .. } = &args.problem;
     let output = args.output.open(&args.problem.input.file)?;
-    let (options, table) = args.problem.open(args.method.method)?;
+    let (options, table) = args.gate.open(args.method.method, &args.problem)?;
     let folds = Folds { count: args.folds, repeats: args.repeats };
     let found = work.run("Evaluating", |control| {
         features::evaluate(&table, &**target, &options, folds, control)
@@ -189,18 +199,27 @@ fn evaluate(args: &EvaluateArgs) -> Result<(), Failure> {
 fn label(args: &LabelArgs) -> Result<(), Failure> {
     let ProblemArgs { target, work, .. } = &args.problem;
     let output = args.output.open(&args.problem.input.file)?;
-    let (options, table) = args.problem.open(Method::Learned)?;
+    let (options, table) = args.gate.open(Method::Learned, &args.problem)?;
     let label =
         |control: &_| features::label(&table, &**target, &options, args.pairs as usize, control);
     show(&output, work.run("Labelling", label)?)
 }
 
 impl ProblemArgs {
-    fn open(&self, method: Method) -> Result<(FeatureOptions, Table<'static>), Failure> {
-        let model = self.model.as_ref().map(DependenceModel::load).transpose()?;
+    pub fn read(&self) -> Result<Table<'static>, Failure> {
         let choice = ReadOptions { required: vec![self.target.clone()], ..self.columns.choice() };
-        let table = self.input.read(choice, &self.work)?;
-        Ok((FeatureOptions { method, task: self.task, model }, table))
+        self.input.read(choice, &self.work)
+    }
+}
+
+impl GateArgs {
+    fn open(
+        &self,
+        method: Method,
+        problem: &ProblemArgs,
+    ) -> Result<(FeatureOptions, Table<'static>), Failure> {
+        let model = self.model.as_ref().map(DependenceModel::load).transpose()?;
+        Ok((FeatureOptions { method, task: problem.task, model }, problem.read()?))
     }
 }
 
@@ -208,7 +227,7 @@ fn readable<'t>(table: &'t Table<'static>) -> impl Iterator<Item = &'t Field<'st
     table.fields().iter().filter(|field| field.unreadable.is_none())
 }
 
-fn show(output: &Output<'_>, sheet: Sheet) -> Result<(), Failure> {
+pub fn show(output: &Output<'_>, sheet: Sheet) -> Result<(), Failure> {
     output.write(|| sheet.clone(), || Grid::of(&sheet).lines().concat())
 }
 

@@ -26,6 +26,7 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<(), Failure> {
     let output = args.output.open(&args.input.file)?;
     let table = args.input.read(args.columns.choice(), &args.work)?;
+    tell(args.measure.warning(table.rows()));
     let matrix =
         args.work.run("Measuring", |control| covary::matrix(&table, args.measure, control))?;
 

@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 use covary::mcr::{
     Classifier, Data, Features, Labels, Loss, NetworkOptions, Options, Output, Shrinkage,
 };
+use covary::stream::Job;
 use covary::{Entries, Notes, ReadOptions, Sheet, Skipped, Table, count_of, quoted};
 
 use crate::Failure;
 use crate::grid::Grid;
-use crate::input::{ColumnArgs, InputArgs, names};
+use crate::input::{ColumnArgs, InputArgs, MemoryArgs, names};
 use crate::output::{self, OutputArgs, check_destination, names_per_note, tell};
 use crate::work::WorkArgs;
 
@@ -45,6 +46,8 @@ pub struct Fit {
     fitting: Fitting,
     #[command(flatten)]
     rows: Rows,
+    #[command(flatten)]
+    memory: MemoryArgs,
 }
 
 #[derive(clap::Args)]
@@ -170,19 +173,30 @@ fn fit(args: &Fit) -> Result<(), Failure> {
     check_destination(&args.output, &args.rows.input.file, "-o")?;
     let options = args.fitting.options()?;
     let earlier = args.update.as_ref().or(args.like.as_ref()).map(Classifier::load).transpose()?;
-    let (table, labels) = args.rows.read(args.target.as_deref(), earlier.as_ref())?;
-    let (model, skipped) = args.rows.work.run("Fitting", |control| match earlier {
-        None => {
-            labels.require_two_classes()?;
-            Classifier::fit(Data::Table(&table), &labels, &options, control)
-        }
-        Some(earlier) => {
-            let own = earlier.fit_alike(Data::Table(&table), &labels, control)?;
-            Ok((if args.update.is_some() { earlier.merged(&own)? } else { own }, Vec::new()))
-        }
-    })?;
+    let (rows, earlier) = (&args.rows, earlier.as_ref());
+    let (target, reading) = rows.choice(args.target.as_deref(), earlier);
+    let (mut model, notes) = if let Some(stream) =
+        rows.input.stream(&reading, &args.memory, Job::Fit)?
+    {
+        let fit =
+            |control: &_| stream.fit(target, rows.weights.as_deref(), &options, earlier, control);
+        let fitted = rows.work.run("Streaming", fit)?;
+        (fitted.model, lines(fitted.unused, &fitted.notes))
+    } else {
+        let (table, labels) = rows.read(Some(target), earlier)?;
+        let (model, skipped) = rows.work.run("Fitting", |control| match earlier {
+            None => Classifier::fit(Data::Table(&table), &labels, &options, control),
+            Some(like) => Ok((like.fit_alike(Data::Table(&table), &labels, control)?, Vec::new())),
+        })?;
+        (model, notes(&table, &labels, skipped))
+    };
+    match earlier {
+        None => model.classes().require_two()?,
+        Some(earlier) if args.update.is_some() => model = earlier.merged(&model)?,
+        Some(_) => {}
+    }
     save(&model, &args.output)?;
-    tell(notes(&table, &labels, skipped));
+    tell(notes);
     Ok(())
 }
 
@@ -272,6 +286,18 @@ impl Rows {
         target: Option<&str>,
         model: Option<&Classifier>,
     ) -> Result<(Table<'static>, Labels), Failure> {
+        let (target, reading) = self.choice(target, model);
+        let table = self.input.read(reading, &self.work)?;
+        let labels = Labels::in_table(&table, target, self.weights.as_deref())?;
+        Ok((table, labels))
+    }
+
+    /// Returns the target's name, and the columns to read.
+    fn choice<'a>(
+        &self,
+        target: Option<&'a str>,
+        model: Option<&'a Classifier>,
+    ) -> (&'a str, ReadOptions) {
         let target =
             target.or(model.map(|model| model.classes().target.as_str())).unwrap_or_default();
         let mut reading = match model {
@@ -279,9 +305,7 @@ impl Rows {
             None => ReadOptions { required: vec![target.to_owned()], ..self.columns.choice() },
         };
         reading.required.extend(self.weights.clone());
-        let table = self.input.read(reading, &self.work)?;
-        let labels = Labels::in_table(&table, target, self.weights.as_deref())?;
-        Ok((table, labels))
+        (target, reading)
     }
 }
 
@@ -292,10 +316,13 @@ fn save(model: &Classifier, path: &Path) -> Result<(), Failure> {
 }
 
 fn notes(table: &Table<'_>, labels: &Labels, skipped: Vec<Skipped>) -> Vec<String> {
-    let unused = table.rows() - labels.count();
+    lines(table.rows() - labels.count(), &Notes::new(table, skipped))
+}
+
+fn lines(unused: usize, notes: &Notes) -> Vec<String> {
     let unused = (unused > 0)
         .then(|| format!("{} left out: no label, or no weight", count_of(unused as u64, "row")));
-    unused.into_iter().chain(Notes::new(table, skipped).lines(names_per_note())).collect()
+    unused.into_iter().chain(notes.lines(names_per_note())).collect()
 }
 
 fn write(output: &output::Output<'_>, sheet: &Sheet) -> Result<(), Failure> {

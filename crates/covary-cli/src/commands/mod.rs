@@ -7,6 +7,7 @@ mod matrix;
 mod mcr;
 mod pair;
 mod scan;
+mod select;
 mod similar;
 mod teach;
 mod train;
@@ -31,6 +32,8 @@ pub enum Command {
     /// Generates features that help a model predict a target
     #[command(subcommand)]
     Features(features::Command),
+    /// Chooses a small set of columns that predict a target and do not repeat each other
+    Select(select::Args),
     /// Teaches the dependence model a new shape from about ten example pairs
     Teach(teach::Args),
     /// Trains a dependence model, or a classifier of images, from a recipe
@@ -49,6 +52,7 @@ impl Command {
             Self::Embed(args) => embed::run(&args),
             Self::Mcr(command) => mcr::run(&command),
             Self::Features(command) => features::run(&command),
+            Self::Select(args) => select::run(&args),
             Self::Teach(args) => teach::run(&args),
             Self::Train(args) => train::run(&args),
             Self::Classify(args) => classify::run(&args),

@@ -1,12 +1,13 @@
 //! `covary scan`.
 
-use covary::{Measure, ReadOptions, ScanOptions};
+use covary::stream::Job;
+use covary::{Measure, ReadOptions, Scan, ScanOptions, Table};
 
 use super::{count_or_all, limit, with_measures};
 use crate::Failure;
 use crate::findings::Layout;
 use crate::grid::FEWEST_ROWS;
-use crate::input::{ColumnArgs, InputArgs, names};
+use crate::input::{ColumnArgs, InputArgs, MemoryArgs, names};
 use crate::model::ModelArgs;
 use crate::output::{OutputArgs, names_per_note, tell};
 use crate::report::ReportArgs;
@@ -53,6 +54,8 @@ pub struct Args {
     model: ModelArgs,
     #[command(flatten)]
     work: WorkArgs,
+    #[command(flatten)]
+    memory: MemoryArgs,
 }
 
 pub fn run(args: &Args) -> Result<(), Failure> {
@@ -68,9 +71,6 @@ pub fn run(args: &Args) -> Result<(), Failure> {
         missing: !args.no_missing,
         ..Default::default()
     };
-    let required = options.required();
-    let table = args.input.read(ReadOptions { required, ..args.columns.choice() }, &args.work)?;
-
     let one_screen = output.screen().filter(|_| args.top.is_none());
     options.top = limit(args.top, one_screen.map(|screen| screen.rows_beside(&[])).or(options.top));
     if args.distinct || one_screen.is_some() {
@@ -79,7 +79,8 @@ pub fn run(args: &Args) -> Result<(), Failure> {
     if !args.measures.is_empty() {
         options.measures.clone_from(&args.measures);
     }
-    let mut found = args.report.scan(&args.input.file, &table, options, &args.work)?;
+    let mut found =
+        args.report.scan(&args.input.file, options, &args.work, |own| scan(args, own))?;
     if let Some(screen) = one_screen {
         let lines = screen.rows_beside(&found.summary(names_per_note()));
         let rows = lines / Layout::new(&found, output.width(), &args.measures).lines_a_row();
@@ -100,6 +101,16 @@ pub fn run(args: &Args) -> Result<(), Failure> {
     }
     tell(summary);
     Ok(())
+}
+
+fn scan(args: &Args, options: &ScanOptions) -> Result<(Scan, Table<'static>), Failure> {
+    let choice = ReadOptions { required: options.required(), ..args.columns.choice() };
+    if let Some(stream) = args.input.stream(&choice, &args.memory, Job::Scan)? {
+        return Ok(args.work.run("Streaming", |control| stream.scan(options, control))?);
+    }
+    let table = args.input.read(choice, &args.work)?;
+    tell(options.measures.iter().filter_map(|measure| measure.warning(table.rows())));
+    Ok((args.work.run("Scanning", |control| covary::scan(&table, options, control))?, table))
 }
 
 fn rate(text: &str) -> Result<f64, &'static str> {

@@ -16,7 +16,7 @@ fn the_example_holds_relationships_that_pearson_misses() {
         assert_close(&row["pearson"], 0.0, 0.2);
     }
     assert!(pair("rentals", "repairs")["q_value"].as_f64().unwrap() > 0.05);
-    assert!(summary.starts_with("731 rows, 13 columns: 78 pairs tested"), "{summary}");
+    assert!(summary.starts_with("731 rows, 13 columns: 102 pairs tested"), "{summary}");
 }
 
 #[test]

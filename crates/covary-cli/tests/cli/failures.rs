@@ -28,7 +28,7 @@ fn each_fault_gets_one_clear_line() {
             "no groups",
         ),
         (&["scan", "-"], "a:b\nx:2\ny:1\n", 1, "set --delimiter"),
-        (&["pair", "-", "mass", "Height"], table, 1, "the nearest: 'height'"),
+        (&["pair", "-", "mass", "heigth"], table, 1, "the nearest: 'height'"),
         (&["scan", "-", "-o", "absent/out.csv"], table, 1, "absent/out.csv: "),
         (&["scan", "-", "--measures", "dcorr"], table, 2, "dcor_sq_unbiased"),
         (&["matrix", "-"], table, 2, "--measure"),

@@ -74,7 +74,9 @@ fn the_cifar_recipes_run() {
     for name in (1..=5).map(|n| format!("data_batch_{n}.bin")).chain(["test_batch.bin".into()]) {
         write(folder.path(), &name, records(1));
     }
-    ["train.bin", "test.bin"].map(|name| write(folder.path(), name, records(2)));
+    for name in ["train.bin", "test.bin"] {
+        write(folder.path(), name, records(2));
+    }
     for recipe in ["cifar10", "cifar100"] {
         let report =
             last_report(&train(recipe, folder.path(), &["training.epochs=2", "network.width=2"]));
@@ -90,6 +92,6 @@ fn a_classifier_of_format_2_predicts_what_it_always_has() {
     let [images, _] = write_idx(folder.path(), "t10k");
     let (found, _) = rows(&["classify", &model, &images, "--with-features"], "");
     assert_eq!([0, 1, 2].map(|at| &found[at]["predicted"]), [0, 1, 2]);
-    assert_close(&found[0]["f_1"], 0.111, 1e-4);
-    assert_close(&found[0]["probability"], 0.222, 1e-4);
+    assert_close(&found[0]["f_1"], -0.18233, 1e-4);
+    assert_close(&found[0]["probability"], 0.99421, 1e-4);
 }

@@ -70,10 +70,12 @@ fn a_note_names_the_option_that_takes_its_finding_away() {
 
 #[test]
 fn distinct_lists_no_repeat() {
-    let (all, _) = rows(&["scan", EXAMPLE], "");
+    let of = |value: fn(usize) -> usize| cells((0..90).map(|row| value(row * 37 % 90)));
+    let table = csv(&[("cm", of(|v| v)), ("mm", of(|v| 10 * v)), ("mass", of(|v| v + v * 7 % 60))]);
+    let (all, _) = rows(&["scan", "-"], &table);
     let facts = all.iter().filter(|row| row["repeats"].is_null()).count();
     assert!(facts < all.len());
-    assert_eq!(rows(&["scan", EXAMPLE, "--distinct"], "").0.len(), facts);
+    assert_eq!(rows(&["scan", "-", "--distinct"], &table).0.len(), facts);
 }
 
 #[test]

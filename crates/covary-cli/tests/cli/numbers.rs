@@ -174,7 +174,8 @@ fn gaps_set_by_a_group_make_no_discovery() {
         };
         (0..900).map(cell).collect()
     };
-    let (found, summary) = rows(&["scan", "-", "--fdr", "0.001"], &pair(column(0), column(1)));
+    let (found, summary) =
+        rows(&["scan", "-", "--fdr", "0.001", "--no-missing"], &pair(column(0), column(1)));
     assert!(found[0]["n"] == 300 && summary.contains(" 0 found"), "{summary}");
 }
 

@@ -59,7 +59,7 @@ fn scan_and_pair_give_each_shape_the_same_name() {
 #[test]
 fn pair_shows_which_levels_differ() {
     let shown = covary(&["pair", "-", "line", "side", "--measures", "hgr"], table()).out;
-    let line = |level: &str| shown.lines().find(|line| line.starts_with(level)).unwrap();
+    let line = |level: &str| shown.lines().rfind(|line| line.starts_with(level)).unwrap();
     assert!(line("left").contains("higher") && line("right").contains("lower"), "{shown}");
 }
 

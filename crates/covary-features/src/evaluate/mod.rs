@@ -97,7 +97,7 @@ pub fn evaluate(
             let [known, hidden] = [&train, &test].map(|rows| target.take(rows));
             let [mut train, mut test] =
                 [train, test].map(|rows| take_all(columns, &pick(&labelled.rows, &rows)));
-            let fitted = generator.fit(&train, &known, control)?;
+            let fitted = generator.fit(&train, &known, &labelled.names, control)?;
             let applied = fitted.plan.apply(&test, control)?;
             features.push(applied.len());
 

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::Target;
-use crate::rows::{encode, every_row, take};
+use crate::rows::{encode, every_row};
 
 /// From this many columns up, only the most informative 2% are kept.
 const WIDE: usize = 500;
@@ -38,7 +38,7 @@ impl Pool {
         target: &Target,
         control: &Control,
     ) -> Result<Self, Error> {
-        let sampled = columns.par_iter().map(|column| take(column, rows));
+        let sampled = columns.par_iter().map(|column| column.take(rows.iter().copied()));
         let gains = information(sampled, target, control)?;
         let mut kept: Vec<usize> = (0..columns.len()).filter(|&at| gains[at] > 0.0).collect();
         if columns.len() >= WIDE {

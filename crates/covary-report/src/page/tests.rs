@@ -41,7 +41,13 @@ fn report(columns: &[Column<'_>], shape: &str) -> Report {
         skipped: columns.iter().map(|column| (column.name.clone(), column.name.clone())).collect(),
         ..Default::default()
     };
-    Report::new(outline, |at| Ok::<_, ()>((&columns[at]).into()), |text| text.into()).unwrap()
+    Report::new(
+        outline,
+        columns[0].len(),
+        |at| Ok::<_, ()>((&columns[at]).into()),
+        |text| text.into(),
+    )
+    .unwrap()
 }
 
 fn page(report: &Report, options: &PageOptions) -> (String, Value) {

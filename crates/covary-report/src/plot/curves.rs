@@ -10,6 +10,9 @@ use crate::series::{Series, spread};
 /// The rows that the functions are fitted on. More would not change their picture.
 const FITTED: usize = 4000;
 const STRETCHES: usize = 24;
+const TRIED: usize = 6;
+/// Functions that this share of the rows carry count in full.
+const BROAD: f64 = 0.03;
 
 /// The value of `f(x)` and of `g(y)` on some rows.
 pub(crate) struct Functions {
@@ -33,9 +36,23 @@ impl Functions {
         let rows = spread(series[0].len(), FITTED);
         let taken = series.map(|series| series.take(&rows));
         let [x, y] = taken.each_ref().map(Series::column);
-        let fit = MaximalCorrelation::fit(&x, &y, 1).ok()?;
-        let correlation = *fit.correlations().first()?;
-        let values = [fit.transform_x(&x).ok()?, fit.transform_y(&y).ok()?];
+        let fit = MaximalCorrelation::fit(&x, &y, TRIED).ok()?;
+        let (all, count) =
+            ([fit.transform_x(&x).ok()?, fit.transform_y(&y).ok()?], fit.correlations().len());
+        let component =
+            |at: usize| all.each_ref().map(|own| own.iter().copied().skip(at).step_by(count));
+        // The leading functions may only single out a few extreme rows, which says little of the rest.
+        let merit = |at: usize| {
+            let [f, g] = component(at);
+            let sums = |[sum, squares]: [f64; 2], (f, g): (f64, f64)| {
+                [sum + (f * g).abs(), squares + (f * g).powi(2)]
+            };
+            let [sum, squares] = f.zip(g).fold([0.0; 2], sums);
+            fit.correlations()[at]
+                * (sum * sum / squares / rows.len() as f64 / BROAD).sqrt().min(1.0)
+        };
+        let best = (0..count).rev().max_by(|&a, &b| merit(a).total_cmp(&merit(b)))?;
+        let (values, correlation) = (component(best).map(Vec::from_iter), fit.correlations()[best]);
         Some(Self { rows, values, correlation })
     }
 }

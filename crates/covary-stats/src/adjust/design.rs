@@ -67,7 +67,7 @@ impl Design {
             if cell_count == 1 || count * ROWS_PER_CELL <= rows {
                 (cells, cell_count) = (crossed, count);
             } else {
-                let (bins, counts) = keep_commonest(column, 1, MOST_KNOTS);
+                let (bins, counts) = keep_commonest(column.counts(), 1, MOST_KNOTS);
                 let bins = column.by_row(&bins).into_iter().map(u32::from);
                 parts.push(Terms::indicators(bins, counts.len()));
             }

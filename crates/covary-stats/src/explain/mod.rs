@@ -21,7 +21,7 @@ use tally::Tally;
 use crate::hgr::Hgr;
 use crate::prepare::Prepared;
 use crate::simd::Isa;
-use crate::{Column, Control, Error, Finding, ScanOptions, Values};
+use crate::{Column, Control, Error, Finding, ScanOptions};
 
 /// A third column is sought for between so many findings, and as many distinct facts.
 const SEARCHED: (usize, usize) = (20, 150);
@@ -265,16 +265,6 @@ impl<'a> Explainer<'a> {
     fn value(&self, column: usize, level: u32) -> (String, usize) {
         let row = self.prepared[column].aligned_levels().iter().position(|&l| l == level);
         let row = row.unwrap_or_default();
-        let text = match &self.columns[column].values {
-            Values::Categorical(labels) => labels.levels[labels.codes[row] as usize].clone(),
-            Values::Numeric(numbers) => match numbers.offsets[row] + 0.0 {
-                offset if numbers.origin != 0 => {
-                    numbers.origin.saturating_add(offset as i128).to_string()
-                }
-                value if value.abs() >= 1e16 => format!("{value:e}"),
-                value => value.to_string(),
-            },
-        };
-        (text, row)
+        (self.columns[column].text(row), row)
     }
 }

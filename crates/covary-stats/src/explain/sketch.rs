@@ -28,7 +28,11 @@ impl Sketch {
     pub fn new(column: &Prepared, sample: &[u32]) -> Self {
         let ranked = &column.ranked;
         let mut bin_of_level: Vec<u8> = match ranked.is_nominal() {
-            true => keep_commonest(ranked, 2, MOST_CATEGORIES).0.iter().map(|&b| b as u8).collect(),
+            true => keep_commonest(ranked.counts(), 2, MOST_CATEGORIES)
+                .0
+                .iter()
+                .map(|&b| b as u8)
+                .collect(),
             false => bands(ranked),
         };
         let count = bin_of_level.iter().max().map_or(0, |&last| last + 1);

@@ -14,11 +14,11 @@ const RARE_BELOW: u32 = 5;
 
 /// Returns each level's bin, and the rows in each bin.
 pub(super) fn bin(column: &Ranked) -> (Vec<u16>, Vec<u32>) {
-    if column.is_nominal() { pool_rare(column) } else { by_rank(column) }
+    if column.is_nominal() { pool_rare(column.counts()) } else { by_rank(column) }
 }
 
 /// Cuts the ranks into equal parts, keeping tied rows together.
-fn by_rank(column: &Ranked) -> (Vec<u16>, Vec<u32>) {
+pub(crate) fn by_rank(column: &Ranked) -> (Vec<u16>, Vec<u32>) {
     let n = column.len() as u64;
     if n <= RANK_BINS {
         return ((0..column.distinct() as u16).collect(), column.counts().collect());
@@ -41,24 +41,29 @@ fn by_rank(column: &Ranked) -> (Vec<u16>, Vec<u32>) {
     (bins, counts)
 }
 
-fn pool_rare(column: &Ranked) -> (Vec<u16>, Vec<u32>) {
-    let rows_from =
-        |least: u32| column.counts().filter(|&count| count >= least).sum::<u32>() as usize;
-    let enough = (2..=RARE_BELOW).rfind(|&least| 2 * rows_from(least) >= column.len()).unwrap_or(2);
-    keep_commonest(column, enough, MOST_CATEGORIES)
+pub(super) fn pool_rare(
+    counts: impl ExactSizeIterator<Item = u32> + Clone,
+) -> (Vec<u16>, Vec<u32>) {
+    let rows_from = |least: u32| counts.clone().filter(|&count| count >= least).sum::<u32>();
+    let enough = (2..=RARE_BELOW).rfind(|&least| 2 * rows_from(least) >= rows_from(0)).unwrap_or(2);
+    keep_commonest(counts, enough, MOST_CATEGORIES)
 }
 
 /// Gives a bin each, commonest first, to at `most` categories that have `enough` rows. Any others
 /// share a last bin.
-pub(crate) fn keep_commonest(column: &Ranked, enough: u32, most: usize) -> (Vec<u16>, Vec<u32>) {
+pub(crate) fn keep_commonest(
+    levels: impl ExactSizeIterator<Item = u32> + Clone,
+    enough: u32,
+    most: usize,
+) -> (Vec<u16>, Vec<u32>) {
     let mut commonest: Vec<(usize, u32)> =
-        column.counts().enumerate().filter(|&(_, count)| count >= enough).collect();
+        levels.clone().enumerate().filter(|&(_, count)| count >= enough).collect();
     commonest.sort_by_key(|&(_, count)| Reverse(count));
     commonest.truncate(most);
-    let mut bins = vec![commonest.len() as u16; column.distinct()];
+    let mut bins = vec![commonest.len() as u16; levels.len()];
     commonest.iter().enumerate().for_each(|(bin, &(level, _))| bins[level] = bin as u16);
     let mut counts: Vec<u32> = commonest.iter().map(|&(_, count)| count).collect();
-    let pooled = column.len() as u32 - counts.iter().sum::<u32>();
+    let pooled = levels.sum::<u32>() - counts.iter().sum::<u32>();
     counts.extend((pooled > 0).then_some(pooled));
     (bins, counts)
 }

@@ -12,6 +12,7 @@ mod p_value;
 mod panels;
 mod spectrum;
 mod strength;
+mod table;
 #[cfg(test)]
 mod tests;
 mod waves;
@@ -20,7 +21,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use basis::Basis;
-pub(crate) use bins::keep_commonest;
+pub(crate) use bins::{by_rank, keep_commonest};
 pub(crate) use cross::Cross;
 use joint::Joint;
 pub(crate) use p_value::{LN_UNREMARKABLE, ln_weighted_least};
@@ -97,12 +98,8 @@ impl Hgr {
         y: Side<'a, Self>,
         scratch: &'a mut Scratch,
     ) -> Option<(Cross<'a>, Joint<'a>)> {
-        // A fixed orientation: categories come first, and swapping the pair changes nothing.
-        let key = |side: &'a Binned| {
-            (!side.basis.is_nominal(), side.basis.is_long_flag(), &side.basis.counts)
-        };
         let (x, y) = (x.summary, y.summary);
-        let (mut x, mut y) = if key(x) <= key(y) { (x, y) } else { (y, x) };
+        let (mut x, mut y) = if x.orientation() <= y.orientation() { (x, y) } else { (y, x) };
         let (x_bins, y_bins) = (x.basis.counts.len(), y.basis.counts.len());
         if x_bins < 2 || y_bins < 2 {
             return None;
@@ -127,6 +124,11 @@ impl Hgr {
 }
 
 impl Binned {
+    /// Returns a key by which categories come first, and swapping a pair changes nothing.
+    fn orientation(&self) -> (bool, bool, &[u32]) {
+        (!self.basis.is_nominal(), self.basis.is_long_flag(), &self.basis.counts)
+    }
+
     /// Returns the leading functions row by row, each of variance 1 or else zero: the core of a
     /// numeric column's, or the indicators of the commonest levels, which are not centred.
     pub fn functions(&self) -> Vec<Vec<f64>> {

@@ -38,7 +38,7 @@ impl Axis {
         match &column.values {
             Values::Categorical(categories) => {
                 let (points, counts) = if ranked.is_nominal() {
-                    keep_commonest(ranked, 1, MOST_CATEGORIES)
+                    keep_commonest(ranked.counts(), 1, MOST_CATEGORIES)
                 } else {
                     (vec![0, 1], vec![0; 2])
                 };

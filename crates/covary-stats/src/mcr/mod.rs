@@ -31,5 +31,6 @@ pub use kernel::Kernel;
 pub use map::{FeatureMap, Features, Map, NoMap};
 pub use model::{LeftOut, Mcr, predict};
 pub use moments::Moments;
+pub(crate) use sample::mix;
 pub use sample::{sample, stratified_folds};
 pub use spectrum::{Shrinkage, Spectrum};

@@ -17,6 +17,7 @@ pub(crate) use form::{Entry, Form};
 pub(crate) use permutation::{compare_margins, permutation_p_value};
 pub(crate) use quadratic::Null;
 pub(crate) use sign_flip::ln_sign_flip_p_value;
+pub use tails::ln_chi_squared_tail;
 pub(crate) use tails::{ln_factorial, ln_gamma_tail, ln_share_alike, normal_p_value, two_by_two};
 
 use crate::prepare::Ranked;

@@ -10,6 +10,11 @@ pub(crate) fn normal_p_value(z: f64) -> f64 {
     ln_gamma_tail(0.5, z * z / 2.0).exp()
 }
 
+/// Returns the log of the chance that chi-squared with this many degrees of freedom exceeds `x`.
+pub fn ln_chi_squared_tail(freedom: f64, x: f64) -> f64 {
+    ln_gamma_tail(freedom / 2.0, x / 2.0)
+}
+
 /// Returns the log of the share of permutations that keep every row within its group.
 pub(crate) fn ln_share_alike(counts: impl Iterator<Item = u32> + Clone) -> f64 {
     counts.clone().map(ln_factorial).sum::<f64>() - ln_factorial(counts.sum())

@@ -6,7 +6,7 @@ const BIN_WIDTH: f64 = 0.007;
 const LN_ZERO: f64 = -800.0;
 
 /// A mergeable histogram of p-values, largest first.
-#[derive(Default)]
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub(super) struct Histogram {
     /// Each bin's count and its largest `ln p`.
     bins: Vec<(u64, f64)>,

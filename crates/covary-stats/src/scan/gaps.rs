@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use crate::{Categories, Column, Control, Error, Values};
 
 /// Fewer gaps than this, or fewer values, show too little to be worth a test.
-const FEWEST_ROWS: usize = 5;
+pub(super) const FEWEST_ROWS: usize = 5;
 
 /// Returns the column `missing(NAME)`, which is `true` in the gaps of `column` and otherwise `false`.
 pub fn gap_mark(column: &Column) -> Column<'static> {

@@ -5,12 +5,14 @@ mod gaps;
 mod order;
 mod select;
 mod shortlist;
+pub mod stream;
 mod tester;
 
 use std::borrow::Cow;
 
 pub use gaps::{gap_mark, gap_marks};
 use select::{BOUNDS_KEPT, Selector};
+pub use select::{Screen, Share};
 use tester::Tester;
 
 use crate::adjust::{Adjuster, Frame};
@@ -136,22 +138,89 @@ pub fn scan_adjusted(
     options: &ScanOptions,
     control: &Control,
 ) -> Result<Scan, Error> {
+    scan_screened(columns, adjustment, options, None, control)
+}
+
+/// Tests one share of the pairs, which is nearly all the work of a wide table's scan.
+///
+/// # Errors
+/// As for [`scan`].
+pub fn screen(
+    columns: &[Column],
+    adjustment: &Adjustment,
+    options: &ScanOptions,
+    share: Share,
+    control: &Control,
+) -> Result<Screen, Error> {
+    if share.index >= share.count {
+        return Err(Error::invalid("the share", share.index, format!("below {}", share.count)));
+    }
+    let (columns, frame, _) = arranged(columns, adjustment, options, control)?;
+    let prepared = Prepared::all(&Vec::from_iter(&*columns), control)?;
+    selector(&prepared, frame, options, control, BOUNDS_KEPT)?.screen(None, share)
+}
+
+/// Does as [`scan_adjusted`], from the merged [`screen`] of every share if there is one.
+///
+/// # Errors
+/// As for [`scan`].
+pub fn scan_screened(
+    columns: &[Column],
+    adjustment: &Adjustment,
+    options: &ScanOptions,
+    screened: Option<Screen>,
+    control: &Control,
+) -> Result<Scan, Error> {
+    let (columns, frame, order) = arranged(columns, adjustment, options, control)?;
+    let mut found = scan_keeping(&columns, frame, options, control, BOUNDS_KEPT, screened)?;
+    let explanations = found.findings.iter_mut().flat_map(|finding| &mut finding.explanations);
+    for (_, _, row) in explanations.filter_map(Explanation::value_mut) {
+        *row = order.get(*row).map_or(*row, |&row| row as usize);
+    }
+    Ok(found)
+}
+
+/// The columns on the rows that an adjustment uses, its frame, and those rows if there is one.
+type Arranged<'c, 'a> = (Cow<'c, [Column<'a>]>, Option<Frame>, Vec<u32>);
+
+fn arranged<'c, 'a>(
+    columns: &'c [Column<'a>],
+    adjustment: &Adjustment,
+    options: &ScanOptions,
+    control: &Control,
+) -> Result<Arranged<'c, 'a>, Error> {
     options.check(columns.len())?;
     let rows = Column::common_len(&Vec::from_iter(columns.iter().chain(adjustment.columns())))?;
     if adjustment.is_empty() {
-        return scan_keeping(columns, None, options, control, BOUNDS_KEPT);
+        return Ok((columns.into(), None, Vec::new()));
     }
     let (order, frame) = adjustment.arrange(rows)?;
-    let columns: Cow<[Column]> = match order.iter().copied().eq(0..rows as u32) {
+    let columns = match order.iter().copied().eq(0..rows as u32) {
         true => columns.into(),
-        false => control.map(columns.len(), rows, |(), at| columns[at].take_rows(&order))?.into(),
+        false => {
+            Cow::Owned(control.map(columns.len(), rows, |(), at| columns[at].take_rows(&order))?)
+        }
     };
-    let mut found = scan_keeping(&columns, Some(frame), options, control, BOUNDS_KEPT)?;
-    let explanations = found.findings.iter_mut().flat_map(|finding| &mut finding.explanations);
-    for (_, _, row) in explanations.filter_map(Explanation::value_mut) {
-        *row = order[*row] as usize;
-    }
-    Ok(found)
+    Ok((columns, Some(frame), order))
+}
+
+fn selector<'a>(
+    prepared: &'a [Prepared],
+    frame: Option<Frame>,
+    options: &ScanOptions,
+    control: &'a Control,
+    bounds_kept: usize,
+) -> Result<Selector<'a>, Error> {
+    let pairs = Pairs { columns: prepared.len(), target: options.target };
+    let adjuster = frame.map(|frame| Adjuster::new(frame, prepared));
+    let tester = Tester::new(prepared, adjuster, prepared.len() - options.gap_marks, control)?;
+    Ok(Selector {
+        tester,
+        pairs,
+        fdr: options.fdr,
+        top: options.top.unwrap_or(usize::MAX),
+        bounds_kept,
+    })
 }
 
 fn scan_keeping(
@@ -160,6 +229,7 @@ fn scan_keeping(
     options: &ScanOptions,
     control: &Control,
     bounds_kept: usize,
+    screened: Option<Screen>,
 ) -> Result<Scan, Error> {
     let columns: Vec<&Column> = columns.iter().collect();
     let prepared = Prepared::all(&columns, control)?;
@@ -168,11 +238,8 @@ fn scan_keeping(
         given: frame.as_ref().is_some_and(Frame::has_given),
         dependent_rows: frame.as_ref().is_some_and(Frame::has_dependent_rows),
     };
-    let adjuster = frame.map(|frame| Adjuster::new(frame, &prepared));
-    let tester = Tester::new(&prepared, adjuster, columns.len() - options.gap_marks, control)?;
-    let top = options.top.unwrap_or(usize::MAX);
     let (chosen, q_values) =
-        Selector { tester, pairs, fdr: options.fdr, top, bounds_kept }.select()?;
+        selector(&prepared, frame, options, control, bounds_kept)?.select(screened)?;
 
     let findings = chosen.iter().map(|pair| Finding {
         x: pair.place.x,

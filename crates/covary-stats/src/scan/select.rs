@@ -31,20 +31,44 @@ pub(super) struct Selector<'a> {
     pub bounds_kept: usize,
 }
 
-#[derive(Default)]
-struct Screen {
+/// What testing some pairs leaves: their p-values, and the best of them. Screens merge.
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
+pub struct Screen {
     histogram: Histogram,
     by_p_value: Shortlist,
     by_bound: Shortlist,
 }
 
+/// One of several equal shares of a table's pairs.
+#[derive(Clone, Copy, Debug)]
+pub struct Share {
+    /// Which, from 0.
+    pub index: usize,
+    /// Of how many.
+    pub count: usize,
+}
+
+impl Share {
+    const ALL: Self = Self { index: 0, count: 1 };
+}
+
+impl Screen {
+    /// Takes in the screen of other pairs of the same table.
+    pub fn merge(&mut self, other: Self) {
+        self.histogram.merge(&other.histogram);
+        self.by_p_value.merge(other.by_p_value);
+        self.by_bound.merge(other.by_bound);
+    }
+}
+
 impl Selector<'_> {
-    /// Returns the best pairs in order, and the q-values of all.
-    pub fn select(&self) -> Result<(Vec<Chosen>, QValues), Error> {
+    /// Returns the best pairs in order, and the q-values of all. All may have been `screened` before.
+    pub fn select(&self, screened: Option<Screen>) -> Result<(Vec<Chosen>, QValues), Error> {
         if self.pairs.count() <= self.top as u64 {
             return self.assess_all();
         }
-        let Screen { histogram, by_p_value, by_bound } = self.screen(None)?;
+        let Screen { histogram, by_p_value, by_bound } =
+            screened.map_or_else(|| self.screen(None, Share::ALL), Ok)?;
         let q_values = histogram.q_values(self.fdr);
         let mut chosen = Vec::new();
         if q_values.discoveries > self.top as u64 {
@@ -73,11 +97,11 @@ impl Selector<'_> {
         Ok((chosen, q_values))
     }
 
-    /// Tests every pair, and lists the bounds from `resume` down.
-    fn screen(&self, resume: Option<Candidate>) -> Result<Screen, Error> {
+    /// Tests a share of the pairs, and lists the bounds from `resume` down.
+    pub fn screen(&self, resume: Option<Candidate>, share: Share) -> Result<Screen, Error> {
         let (ln_fdr, capacity) = (self.fdr.ln(), self.bounds_kept.max(self.top));
         let screens =
-            self.tester.screen(self.pairs, |screen: &mut Screen, x, y, ln_p, bound| {
+            self.tester.screen(self.pairs, share, |screen: &mut Screen, x, y, ln_p, bound| {
                 // Rounded up by more than single precision can be off, so no q-value is too small.
                 let ln_p = (ln_p * (1.0 - 4e-6) + 2e-4).min(0.0);
                 screen.histogram.add(ln_p);
@@ -91,9 +115,7 @@ impl Selector<'_> {
                 }
             })?;
         Ok(screens.into_iter().fold(Screen::default(), |mut all, screen| {
-            all.histogram.merge(&screen.histogram);
-            all.by_p_value.merge(screen.by_p_value);
-            all.by_bound.merge(screen.by_bound);
+            all.merge(screen);
             all
         }))
     }
@@ -122,7 +144,7 @@ impl Selector<'_> {
             if !cut_off.is_some_and(|bound| can_enter(chosen, &bound)) {
                 return Ok(());
             }
-            bounds = self.screen(cut_off)?.by_bound;
+            bounds = self.screen(cut_off, Share::ALL)?.by_bound;
         }
     }
 

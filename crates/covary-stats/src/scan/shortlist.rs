@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 /// A tested pair. Better pairs sort first: by `score`, then by p-value, then by position.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
 pub(super) struct Candidate {
     pub score: f64,
     pub ln_p: f64,
@@ -20,7 +20,7 @@ impl Candidate {
 }
 
 /// Holds every candidate that is better than its cut-off.
-#[derive(Default)]
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub(super) struct Shortlist {
     kept: Vec<Candidate>,
     /// The best candidate dropped so far.

@@ -1,5 +1,6 @@
 //! Testing pairs with `hgr`: all of them quickly, or a few of them in full.
 
+use super::Share;
 use crate::adjust::Adjuster;
 use crate::engine::{Pairs, Tile, for_each_tile, summarise_all, with_pair};
 use crate::hgr::{Binned, Cross, Hgr, LN_UNREMARKABLE, Panels, Scratch};
@@ -76,11 +77,13 @@ impl<'a> Tester<'a> {
         })
     }
 
-    /// Shows `visit` the log p-value of every pair that can be tested, and returns each thread's
+    /// Shows `visit` the log p-value of every pair in a share that can be tested, and returns each
+    /// thread's
     /// state. It is from single precision wherever a tile's pairs can be one matrix product.
     pub fn screen<S: Default + Send>(
         &self,
         pairs: Pairs,
+        share: Share,
         visit: impl Fn(&mut S, usize, usize, f64, Bound) + Sync,
     ) -> Result<Vec<S>, Error> {
         let visit_cross = |state: &mut S, x: usize, y: usize, cross: &Cross| {
@@ -102,7 +105,8 @@ impl<'a> Tester<'a> {
         };
         let side = most.clamp(1, Panels::SIDE);
         let visit_tile = |(state, panels, scratch): &mut (S, Panels, Scratch), tile: &Tile| {
-            if tile.xs.start.min(tile.ys.start) >= self.first_mark {
+            let owner = (tile.xs.start / side + tile.ys.start / side) % share.count;
+            if owner != share.index || tile.xs.start.min(tile.ys.start) >= self.first_mark {
                 return Ok(());
             }
             let [(x_columns, xs), (y_columns, ys)]: [(Vec<_>, Vec<_>); 2] = [&tile.xs, &tile.ys]

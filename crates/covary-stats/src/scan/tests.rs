@@ -36,7 +36,8 @@ fn the_top_of_a_screened_scan_is_the_top_of_a_full_one() {
     for (rows, link, bounds_kept) in [(150, 4.0, BOUNDS_KEPT), (150, 4.0, 1), (700, 0.2, 1)] {
         let (columns, control) = (table(rows, 70, link), Control::default());
         let all = scan(&columns, &top(None), &control).unwrap();
-        let some = scan_keeping(&columns, None, &top(Some(60)), &control, bounds_kept).unwrap();
+        let some =
+            scan_keeping(&columns, None, &top(Some(60)), &control, bounds_kept, None).unwrap();
         assert_eq!(
             (some.tested, some.untestable, some.findings.len()),
             (all.tested, all.untestable, 60)

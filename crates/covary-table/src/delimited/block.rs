@@ -8,6 +8,7 @@ use super::stray::{Evidence, Row};
 use crate::Decimal;
 use crate::infer::gap;
 use crate::infer::number::{self, EXACT_LIMIT, Number};
+use crate::limits::CELL_BYTES;
 use crate::text::{count_of, quoted};
 
 /// What to do with a column's fields.
@@ -60,9 +61,6 @@ impl Block {
         gaps.clear();
         failed.clear();
         failed.resize(modes.len(), false);
-        if u32::try_from(bytes.len()).is_err() {
-            return Err(Fault::at(bytes, 0, "a record is over 4 GB long; is a quote left open?"));
-        }
         let text = record::as_text(bytes)?;
         let (bytes, delimiter) = (text.as_bytes(), layout.delimiter);
         let point = layout.decimal == Some(Decimal::Point);
@@ -71,6 +69,12 @@ impl Block {
         let mut at = skip_blank_lines(bytes, 0);
         while at < bytes.len() {
             let row_start = at;
+            // Spreadsheets write an empty row as its delimiters.
+            let empty = bytes[at..].iter().take_while(|&&b| b == delimiter || b == b' ').count();
+            if empty > 0 && matches!(bytes.get(at + empty), None | Some(b'\n' | b'\r')) {
+                at = skip_blank_lines(bytes, at + empty);
+                continue;
+            }
             for (column, &mode) in modes.iter().enumerate() {
                 if column > 0 {
                     if bytes.get(at) != Some(&delimiter) {
@@ -89,6 +93,10 @@ impl Block {
                     continue;
                 }
                 let end = field_end(bytes, at, delimiter)?;
+                if end - at > CELL_BYTES {
+                    let fault = format!("a cell is over {} MiB long", CELL_BYTES >> 20);
+                    return Err(Fault::at(bytes, at, fault));
+                }
                 row.check(text, at..end, column, evidence)?;
                 let mut cell = (at as u64) << 32 | end as u64;
                 if mode == Mode::Number && !failed[column] {

@@ -9,9 +9,9 @@ use super::record::{self, Fault, count_lines, skip_blank_lines};
 use super::sniff;
 use super::split::whole_records;
 use super::stray::{Evidence, Row};
-use crate::infer::number;
+use crate::infer::{gap, number};
 use crate::text::{count_of, quoted};
-use crate::{Decimal, Error, ReadOptions};
+use crate::{Decimal, Error, ReadOptions, limits};
 
 /// The head is at least this long, and longer if that is too few rows.
 const HEAD_BYTES: usize = 1 << 16;
@@ -32,14 +32,14 @@ pub(super) struct Layout {
     pub remarks: Vec<String>,
 }
 
-struct Record<'a> {
-    start: usize,
+pub(super) struct Record<'a> {
+    pub start: usize,
     end: usize,
-    fields: Vec<Cow<'a, str>>,
+    pub fields: Vec<Cow<'a, str>>,
 }
 
 impl Record<'_> {
-    fn filled(&self) -> usize {
+    pub fn filled(&self) -> usize {
         self.fields.iter().filter(|field| !field.is_empty()).count()
     }
 }
@@ -51,6 +51,8 @@ impl Layout {
         if options.delimiter.is_none() && is_json(head) {
             return Err(Error::Unsupported("JSON"));
         }
+        let first_line = head.bytes().take_while(|&byte| byte != b'\n' && byte != b'\r');
+        limits::check_columns(first_line.filter(|&byte| byte == delimiter).count())?;
         let records = records(head, delimiter).map_err(|fault| fault.after(1))?;
         let (above, records) = records.split_at(rows_above_table(&records));
         let first = records.first().ok_or(Error::Empty)?;
@@ -83,8 +85,12 @@ impl Layout {
             remarks.push(format!("left out {rows} above the table: {}", quoted(title)));
         }
         let header = options.header.unwrap_or_else(|| has_header(records, &mut remarks));
-        let body = &records[usize::from(header)..];
-        let body_start = if header { first.end } else { first.start };
+        let mut body = &records[usize::from(header)..];
+        let mut body_start = if header { first.end } else { first.start };
+        if let Some(unit) = unit_in_first(body).filter(|_| header) {
+            remarks.push(format!("left out a row of units under the header: {}", quoted(unit)));
+            (body_start, body) = (body[0].end, &body[1..]);
+        }
 
         let mut width = first.fields.len();
         let blank_last =
@@ -120,13 +126,17 @@ impl Layout {
 }
 
 /// Returns the first whole records, and the delimiter.
-fn read_head(mut text: impl Read, options: &ReadOptions) -> Result<(Vec<u8>, u8), Error> {
+pub(super) fn read_head(
+    mut text: impl Read,
+    options: &ReadOptions,
+) -> Result<(Vec<u8>, u8), Error> {
     let mut head = Vec::new();
     let mut known = options.delimiter.map(|delimiter| delimiter.0);
     loop {
+        limits::check_row(head.len())?;
         let more = HEAD_BYTES.max(head.len());
         let finished = text.by_ref().take(more as u64).read_to_end(&mut head)? < more;
-        if !finished && count_lines(&head) < HEAD_LINES {
+        if !finished && count_lines(&head) < if head.len() < 1 << 24 { HEAD_LINES } else { 3 } {
             continue;
         }
         let delimiter = *known.get_or_insert_with(|| sniff::delimiter(&head));
@@ -138,7 +148,7 @@ fn read_head(mut text: impl Read, options: &ReadOptions) -> Result<(Vec<u8>, u8)
     }
 }
 
-fn records(head: &str, delimiter: u8) -> Result<Vec<Record<'_>>, Fault> {
+pub(super) fn records(head: &str, delimiter: u8) -> Result<Vec<Record<'_>>, Fault> {
     let (mut records, mut start) = (Vec::new(), skip_blank_lines(head.as_bytes(), 0));
     while start < head.len() {
         let (fields, end) = record::record(head, start, delimiter)?;
@@ -149,7 +159,7 @@ fn records(head: &str, delimiter: u8) -> Result<Vec<Record<'_>>, Fault> {
 }
 
 /// Counts the titles, comments and empty rows that come before the header.
-fn rows_above_table(records: &[Record<'_>]) -> usize {
+pub(super) fn rows_above_table(records: &[Record<'_>]) -> usize {
     let width = records.last().map_or(0, |record| record.fields.len());
     let above = (0..records.len()).take_while(|&at| {
         let record = &records[at];
@@ -199,6 +209,21 @@ fn has_header(records: &[Record<'_>], remarks: &mut Vec<String>) -> bool {
         remarks.push("the first row is read as names; if it holds data, set --header no".into());
     }
     header
+}
+
+/// Returns one of the units, if the first row has no number and has words over most number columns.
+fn unit_in_first<'r>(body: &'r [Record<'_>]) -> Option<&'r str> {
+    let (first, below) = body.split_first().filter(|(_, below)| below.len() >= 5)?;
+    let is_word = |text: &str| !text.is_empty() && gap::among_numbers(text).is_none();
+    first.fields.iter().all(|field| !is_number(field)).then_some(())?;
+    let holds_numbers = |at: &usize| {
+        let mut cells = below.iter().filter_map(|row| row.fields.get(*at)).filter(|f| is_word(f));
+        cells.next().is_some_and(|cell| is_number(cell)) && cells.all(|cell| is_number(cell))
+    };
+    let over: Vec<_> =
+        (0..first.fields.len()).filter(holds_numbers).map(|at| &*first.fields[at]).collect();
+    let units: Vec<&str> = over.iter().copied().filter(|field| is_word(field)).collect();
+    (units.len() >= 2 && 2 * units.len() >= over.len()).then(|| units[0])
 }
 
 /// Whether the rows start with names that the header does not cover, as R writes them.

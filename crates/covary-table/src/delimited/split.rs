@@ -5,6 +5,7 @@ use std::io::{self, Read};
 use memchr::{memchr, memrchr};
 
 use super::record::{closing_quote, ends_field};
+use crate::{Error, limits};
 
 pub(super) struct Splitter<R> {
     text: R,
@@ -25,7 +26,7 @@ impl<R: Read> Splitter<R> {
     }
 
     /// Fills `block` with the next records. It is left empty at the end of the text.
-    pub fn next_into(&mut self, block: &mut Vec<u8>) -> io::Result<()> {
+    pub fn next_into(&mut self, block: &mut Vec<u8>) -> Result<(), Error> {
         block.clear();
         block.append(&mut self.carried);
         loop {
@@ -39,6 +40,7 @@ impl<R: Read> Splitter<R> {
                 block.truncate(end);
                 return Ok(());
             }
+            limits::check_row(block.len())?;
         }
     }
 }

@@ -1,11 +1,10 @@
 //! Columns of levels.
 
 use covary_stats::{Categories, Numbers, Unit};
-use foldhash::HashMap;
 
 use super::gap;
 use super::number::Number;
-use crate::text::{quoted, relabel};
+use crate::text::relabel;
 use crate::{Labels, Remark};
 
 /// Turns the spellings of a gap into gaps, and the spellings of a truth value into one each.
@@ -26,10 +25,6 @@ pub(super) fn tidy(
 
     if text.levels.iter().all(|label| truth(label).is_some()) {
         relabel(&mut text, |label| truth(label).map(|true_| if true_ { "true" } else { "false" }));
-    }
-    if let Some((first, second)) = same_but_for_case(&text.levels) {
-        let (first, second) = (quoted(first), quoted(second));
-        remarks.push(Remark::Reading(format!("{first} and {second} are kept as different levels")));
     }
     text
 }
@@ -75,11 +70,4 @@ fn has_codes_like_na(labels: &[String]) -> bool {
     let region = |label: &String| ["EMEA", "APAC", "LATAM"].contains(&label.as_str());
     labels.iter().any(|label| label == "NA")
         && (labels.len() > 1 && labels.iter().all(code) || labels.iter().any(region))
-}
-
-/// Finds two levels such as `Male` and `male`. They are not merged: `Aa` and `aa` are genotypes.
-fn same_but_for_case(labels: &[String]) -> Option<(&str, &str)> {
-    let mut seen = HashMap::default();
-    let mut first_few = labels.iter().map(String::as_str).take(1000);
-    first_few.find_map(|label| Some((seen.insert(label.to_lowercase(), label)?, label)))
 }

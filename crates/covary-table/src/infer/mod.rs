@@ -7,6 +7,7 @@ mod date;
 pub(crate) mod gap;
 mod notation;
 pub(crate) mod number;
+mod spelling;
 
 use covary_stats::{Categories, Numbers, Unit, Values};
 
@@ -130,7 +131,12 @@ fn from_text(
         }
         _ => {}
     }
-    Ok((Values::Categorical(category::tidy(text, &counts, remarks)), Notation::Plain))
+    let mut text = category::tidy(text, &counts, remarks);
+    // Text that never repeats names the rows, and is not worth a second look.
+    if declared.is_none() && counts.len() < text.codes.len().max(1000) {
+        spelling::merge(&mut text, remarks);
+    }
+    Ok((Values::Categorical(text), Notation::Plain))
 }
 
 /// Whether there are many labels, and they all start as numbers and dates do.

@@ -1,10 +1,13 @@
 //! Reading new cells as an earlier column was read.
 
+use std::cell::LazyCell;
+
 use covary_stats::{Categories, Unit, Values};
 use foldhash::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 
 use super::number::{self, Number};
+use super::spelling::loose;
 use super::{Conventions, Reading, category, date, gap};
 use crate::text::{count_of, quoted, relabel};
 use crate::{Cells, ColumnType, DateOrder, Decimal, Remark};
@@ -63,9 +66,22 @@ impl Notation {
             // A level's exact spelling comes last, so it overrules another level's usual one.
             let usual = levels.iter().map(|level| (usual_spelling(level), &**level));
             let known: HashMap<_, _> = usual.chain(levels.iter().map(|l| (&**l, &**l))).collect();
+            let alike = LazyCell::new(|| {
+                let mut alike = HashMap::default();
+                for level in levels {
+                    alike
+                        .entry(loose(level))
+                        .and_modify(|only| *only = None)
+                        .or_insert(Some(&**level));
+                }
+                alike
+            });
             for label in &mut text.levels {
                 let usual = usual_spelling(label);
-                *label = match known.get(&**label).or_else(|| known.get(usual)) {
+                let only_alike =
+                    || alike.get(&loose(usual))?.as_ref().filter(|_| !gap::among_words(usual));
+                *label = match known.get(&**label).or_else(|| known.get(usual)).or_else(only_alike)
+                {
                     Some(level) => format!("+{level}"),
                     None if usual.is_empty() || gap::among_words(usual) => String::new(),
                     None => format!("+{usual}"),
@@ -123,8 +139,12 @@ impl Notation {
         let (dates, empty) =
             (numbers.unit == Unit::Timestamp, !numbers.offsets.iter().any(|v| v.is_finite()));
         match matches!(self, Self::Dates(_)) {
-            true if !dates && !empty => Err("it holds numbers, but held dates when fitted".into()),
-            false if dates && !empty => Err("it holds dates, but held numbers when fitted".into()),
+            true if !dates && !empty => {
+                Err("it holds numbers, but held dates in earlier rows".into())
+            }
+            false if dates && !empty => {
+                Err("it holds dates, but held numbers in earlier rows".into())
+            }
             _ => Ok((values, notation)),
         }
     }
@@ -159,7 +179,7 @@ impl Notation {
                 Err(doubt) if doubt.contains("; set --") => return Err(doubt),
                 _ if read.is_empty() => {
                     return Err(format!(
-                        "it holds text such as {}, but did not when fitted",
+                        "it holds text such as {}, but did not in earlier rows",
                         quoted(example)
                     ));
                 }

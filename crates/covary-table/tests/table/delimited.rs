@@ -152,7 +152,7 @@ fn faults_name_their_line() {
         ("\n \n".into(), "there is no data"),
         ("{\"a\":1,\"b\":1}\n{\"a\":2,\"b\":4}\n".into(), "this is JSON"),
         ("[\n  {\n    \"a\": 1\n  }\n]\n".into(), "this is JSON"),
-        ("PK\x03\x04".into(), "this is an Excel workbook"),
+        ("PK\x03\x04".into(), "this is a zip archive, or a workbook"),
     ];
     for (text, expected) in cases {
         let message = error(text);

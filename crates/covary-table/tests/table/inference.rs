@@ -37,6 +37,12 @@ fn text_reads_the_same_from_memory_and_from_a_file() {
         ("None|Brick|NA| Brick ", "<None> <Brick> _ <Brick>", "1 cell read as missing ('NA')"),
         ("EU|NA|AF", "<EU> <NA> <AF>", "'NA' kept as a level"),
         ("Na|Cl|+|-", "<Na> <Cl> <+> <->", ""),
+        (
+            "Male|male|male.|ｍａｌｅ|male|x",
+            "<male> <male> <male> <male> <male> <x>",
+            "'Male' and 'male' are read as one",
+        ),
+        ("xK9b|xk9B", "<xK9b> <xk9B>", "'xK9b' and 'xk9B' are kept as different"),
         ("Aa|aa", "<Aa> <aa>", "'Aa' and 'aa' are kept as different levels"),
         ("TRUE|false|True|", "<true> <false> <true> _", ""),
         ("1,5|2|1.000,25", "1.5 2 1000.25", "read as numbers: '1.000,25' is 1000.25"),

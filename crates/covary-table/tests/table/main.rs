@@ -2,6 +2,7 @@
 
 mod columnar;
 mod delimited;
+mod fuzz;
 mod inference;
 mod writing;
 

@@ -1,7 +1,7 @@
 //! Generating features that help a model predict a target.
 //!
 //! [`fit`] learns a [`FeaturePlan`], which can be saved and applied to new rows. [`evaluate`] shows
-//! by cross-validation whether a method helps on a table.
+//! by cross-validation whether a method helps on a table. [`select`] chooses among the columns.
 //!
 //! # Examples
 //! ```
@@ -26,13 +26,15 @@ mod label;
 mod options;
 mod plan;
 mod problem;
+mod select;
 mod source;
 
-pub use covary_features::{Comparison, Feature, Folds, Task};
+pub use covary_features::{Comparison, Feature, Folds, Selection, Task};
 pub use evaluate::{Evaluated, evaluate};
 pub use label::label;
 pub use options::{FeatureOptions, Method};
 pub use plan::{FeaturePlan, Fitted, fit};
 pub(crate) use problem::Problem;
 pub use problem::{Findings, TargetColumn};
+pub use select::{SelectOptions, Selected, select};
 pub(crate) use source::UsefulPairs;

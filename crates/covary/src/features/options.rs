@@ -25,8 +25,10 @@ pub struct FeatureOptions {
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Method {
-    /// Regressions of the pairs that the network expects to help (Kim and Kim, 2020).
+    /// A few cross-fitted predictions of the target, and none unless validation shows a gain.
     #[default]
+    Auto,
+    /// Regressions of the pairs that the network expects to help (Kim and Kim, 2020).
     Learned,
     /// Regressions of every dependent pair (Kaul, Maheshwary and Pudi, 2017).
     #[serde(rename = "autolearn")]
@@ -37,11 +39,12 @@ pub enum Method {
 
 impl Method {
     /// Every method.
-    pub const ALL: [Self; 3] = [Self::Learned, Self::AutoLearn, Self::RandomGate];
+    pub const ALL: [Self; 4] = [Self::Auto, Self::Learned, Self::AutoLearn, Self::RandomGate];
 
     /// Returns the name that the command line and Python use.
     pub fn name(self) -> &'static str {
         match self {
+            Self::Auto => "auto",
             Self::Learned => "learned",
             Self::AutoLearn => "autolearn",
             Self::RandomGate => "random-gate",
@@ -57,6 +60,7 @@ impl FeatureOptions {
     ) -> Result<T, Error> {
         let gate = || NetworkGate::new(self.model.as_ref());
         Ok(match self.method {
+            Method::Auto => work(Generator::Auto),
             Method::Learned => work(Generator::Gated(&gate()?)),
             Method::AutoLearn => work(Generator::AutoLearn),
             Method::RandomGate => work(Generator::Gated(&Shuffled(gate()?))),

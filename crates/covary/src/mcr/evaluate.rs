@@ -71,7 +71,7 @@ pub fn cross_validate(
     folds: usize,
     control: &Control,
 ) -> Result<(Evaluation, Vec<Skipped>), Error> {
-    labels.require_two_classes()?;
+    labels.classes().require_two()?;
     if !(2..=labels.count()).contains(&folds) {
         let expected = format!("from 2 to the number of labelled rows, {}", labels.count());
         return Err(StatsError::invalid("folds", folds, expected).into());

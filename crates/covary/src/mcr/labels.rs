@@ -103,20 +103,6 @@ impl Labels {
         self.examples.len()
     }
 
-    /// Checks that there is something to tell apart. Only a part of the rows may lack that.
-    ///
-    /// # Errors
-    /// [`Error::Unusable`] if there is only one class.
-    pub fn require_two_classes(&self) -> Result<(), Error> {
-        match &self.classes.labels[..] {
-            [only] => Err(unusable(
-                &self.classes.target,
-                &format!("it has only one class, {}", quoted(only)),
-            )),
-            _ => Ok(()),
-        }
-    }
-
     pub(super) fn with(&self, examples: Vec<Example>) -> Self {
         Self { examples, classes: self.classes.clone(), rows: self.rows, apart: self.apart.clone() }
     }
@@ -130,6 +116,19 @@ impl Labels {
 }
 
 impl Classes {
+    /// Checks that there is something to tell apart.
+    ///
+    /// # Errors
+    /// [`Error::Unusable`] if there is only one class.
+    pub fn require_two(&self) -> Result<(), Error> {
+        match &self.labels[..] {
+            [only] => {
+                Err(unusable(&self.target, &format!("it has only one class, {}", quoted(only))))
+            }
+            _ => Ok(()),
+        }
+    }
+
     fn new<'a>(
         target: &str,
         labels: impl Iterator<Item = &'a String>,

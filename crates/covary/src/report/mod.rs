@@ -37,14 +37,16 @@ use crate::{
 pub struct Report(covary_report::Report);
 
 impl Report {
-    /// Copies what the report needs from the `table` that `found` was scanned from.
+    /// Copies what the report needs from the `table` that `found` was scanned from, or from the
+    /// sample of one that was streamed.
     ///
     /// # Errors
     /// An unknown name or a difference in length, if it is some other table.
     pub fn new(table: &Table<'_>, found: &Scan) -> Result<Self, Error> {
-        if table.rows() != found.rows {
+        let rows = found.streamed.map_or(found.rows, |streamed| streamed.sample_rows);
+        if table.rows() != rows {
             let (first, name) = ("the scan".into(), "the table".into());
-            let (expected, found) = (found.rows, table.rows());
+            let (expected, found) = (rows, table.rows());
             return Err(StatsError::LengthMismatch { first, expected, name, found }.into());
         }
         let by_name = table.fields().iter().map(|field| (&field.column.name, field));
@@ -55,7 +57,7 @@ impl Report {
                 .column(table, position)
                 .map(|marks| Subject { column: Cow::Owned(marks), levels: None }),
         };
-        Ok(Self(covary_report::Report::new(outline::of(found), column, printable)?))
+        Ok(Self(covary_report::Report::new(outline::of(found), rows, column, printable)?))
     }
 
     /// Draws the findings. `model` lays out the map and finds look-alikes.

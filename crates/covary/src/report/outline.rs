@@ -38,7 +38,7 @@ pub(super) fn of(found: &Scan) -> Outline {
         tested: found.tested,
         discoveries: found.discoveries,
         fdr: found.fdr,
-        measures: found.measures.iter().map(ToString::to_string).collect(),
+        measures: found.headings().iter().map(ToString::to_string).collect(),
         findings: findings.enumerate().map(finding).collect(),
         skipped: skipped.map(|column| (column.name.clone(), column.reason.to_string())).collect(),
         remarks: remarks(found),

@@ -1,17 +1,16 @@
 //! Testing every pair of a table's columns.
 
 mod columns;
+mod setup;
 mod summary;
 mod words;
 
-use columns::{Roles, add_gap_marks};
+pub(crate) use setup::Setup;
 use summary::Tallies;
 
-use crate::select::Selection;
-use crate::shape::{self, label_findings};
 use crate::{
-    Categories, Column, Control, DependenceModel, Entries, Error, Finding, Measure, Notes,
-    ShapeLabel, Sheet, Table,
+    Categories, Control, DependenceModel, Entries, Error, Finding, Measure, Notes, Screen,
+    ShapeLabel, Share, Sheet, Table,
 };
 
 /// The time that stands for the order of the rows, unless a column has this name.
@@ -96,8 +95,20 @@ pub struct Scan {
     pub fdr: f64,
     /// The columns skipped, and how the others were read.
     pub notes: Notes,
+    /// How the table was streamed, if it was.
+    pub streamed: Option<Streamed>,
     facts: Vec<usize>,
     tallies: Tallies,
+}
+
+/// How a table was read in parts.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Streamed {
+    /// The passes over its rows.
+    pub passes: usize,
+    /// The rows from which the shapes and the notes come.
+    pub sample_rows: usize,
 }
 
 /// Tests every pair of columns for any kind of dependence, and ranks them.
@@ -108,62 +119,39 @@ pub struct Scan {
 /// # Errors
 /// [`Error::TooFewColumns`]; for a column that the options name, [`Error::Unusable`] or an unknown name; cancellation.
 pub fn scan(table: &Table<'_>, options: &ScanOptions, control: &Control) -> Result<Scan, Error> {
-    options.model.require_head(shape::HEAD)?;
-    let roles = Roles::of(table, options)?;
-    let target = roles.target.as_ref();
-    let Selection { mut columns, skipped } = roles.selection(table)?;
-    let same_gaps = match options.missing {
-        true => add_gap_marks(&mut columns, table, target, control)?,
-        false => Vec::new(),
-    };
+    scan_screened(table, options, None, control)
+}
 
-    let mut measures = Vec::new();
-    for &measure in &options.measures {
-        if !measures.contains(&measure) {
-            measures.push(measure);
-        }
-    }
-    let engine_options = covary_stats::ScanOptions {
-        target: columns.iter().position(|column| Some(&column.name) == target),
-        measures,
-        top: options.top,
-        fdr: options.fdr,
-        explain: true,
-        gap_marks: same_gaps.len(),
-        measured_facts: options.facts,
-    };
-    let found = covary_stats::scan_adjusted(&columns, &roles.adjustment, &engine_options, control)?;
-    // A column's own gaps leave nothing to test it on, which is not worth a word.
-    let own_gaps = same_gaps.iter().map(|(_, names)| names.len() as u64).sum::<u64>();
-    let name = |column: &Column<'_>| column.name.clone();
-    let mut scan = Scan {
-        findings: found.findings,
-        shapes: Vec::new(),
-        names: columns.iter().map(name).collect(),
-        groups: found.groups,
-        same_gaps,
-        measures: engine_options.measures,
-        target: target.cloned(),
-        given: roles.adjustment.given.iter().map(name).collect(),
-        cluster: roles.adjustment.cluster.as_ref().map(name),
-        time: roles.adjustment.time.as_ref().map(name),
-        rows: table.rows(),
-        tested: found.tested,
-        untestable: found.untestable.saturating_sub(if target.is_some() { 0 } else { own_gaps }),
-        discoveries: found.discoveries,
-        fdr: options.fdr,
-        notes: Notes::new(table, skipped),
-        facts: found.facts,
-        tallies: Tallies::default(),
-    };
-    scan.tallies = Tallies::of(&scan);
-    scan.tallies.incomplete = roles.adjustment.incomplete_rows();
-    scan.name_values(table)?;
-    if let Some(count) = options.facts {
-        scan.keep(&scan.facts()[..count.min(scan.facts.len())]);
-    }
-    scan.shapes = label_findings(&columns, &scan.findings, options.fdr, &options.model, control)?;
-    Ok(scan)
+/// Tests one share of the pairs. That is nearly all the work for a wide table, and each share can be
+/// done on another machine.
+///
+/// # Errors
+/// As for [`scan`].
+pub fn screen(
+    table: &Table<'_>,
+    options: &ScanOptions,
+    share: Share,
+    control: &Control,
+) -> Result<Screen, Error> {
+    let Setup { selection, adjustment, engine, .. } = Setup::of(table, options, control)?;
+    Ok(covary_stats::screen(&selection.columns, &adjustment, &engine, share, control)?)
+}
+
+/// Does as [`scan`], from the merged [`screen`] of every share if there is one.
+///
+/// # Errors
+/// As for [`scan`].
+pub fn scan_screened(
+    table: &Table<'_>,
+    options: &ScanOptions,
+    screened: Option<Screen>,
+    control: &Control,
+) -> Result<Scan, Error> {
+    let setup = Setup::of(table, options, control)?;
+    let Setup { selection, adjustment, engine, .. } = &setup;
+    let found =
+        covary_stats::scan_screened(&selection.columns, adjustment, engine, screened, control)?;
+    setup.finish(found, table, options, control)
 }
 
 impl ScanOptions {
@@ -183,6 +171,16 @@ impl ScanOptions {
 }
 
 impl Scan {
+    /// Returns the heading of each of the `measures`. One that was computed from bins says so.
+    pub fn headings(&self) -> Vec<&'static str> {
+        let heading = |measure: &Measure| match (measure, self.streamed) {
+            (Measure::Spearman, Some(_)) => "spearman_binned",
+            (Measure::Dcor, Some(_)) => Measure::DcorBinned.name(),
+            _ => measure.name(),
+        };
+        self.measures.iter().map(heading).collect()
+    }
+
     /// Returns the positions of the findings that state each fact once, best first. Discoveries that
     /// are true by construction, beyond the first few, and those about a count of the rows follow
     /// the other discoveries.
@@ -226,9 +224,8 @@ impl Scan {
         sheet.push("shape_label", Entries::text(shapes().map(|shape| Some(&shape.label))));
         sheet.push("shape_confidence", Entries::Numbers(confidences.collect()));
         sheet.push("note", Entries::text(findings().map(|finding| self.note(finding))));
-        for (at, measure) in self.measures.iter().enumerate() {
-            sheet
-                .push(measure.name(), numbers(&|finding| finding.measures[at].unwrap_or(f64::NAN)));
+        for (at, heading) in self.headings().into_iter().enumerate() {
+            sheet.push(heading, numbers(&|finding| finding.measures[at].unwrap_or(f64::NAN)));
         }
         sheet.push_nested(
             "explanations",

@@ -2,7 +2,7 @@
 
 use covary_table::{count_of, printable, quoted, with_commas};
 
-use super::{ROW_ORDER, Scan};
+use super::{ROW_ORDER, Scan, Streamed};
 use crate::Explanation;
 use crate::notes::list;
 
@@ -56,6 +56,16 @@ impl Scan {
             self.fdr,
             with_commas(self.tested.saturating_sub(self.findings.len() as u64)),
         )];
+        lines.extend(self.streamed.map(|Streamed { passes, sample_rows }| {
+            let rows = match sample_rows == self.rows {
+                true => "so do shapes and notes".into(),
+                false => format!(
+                    "shapes and notes come from a random {}",
+                    count_of(sample_rows as u64, "row")
+                ),
+            };
+            format!("Streamed in {passes} passes: tests and measures use every row; {rows}")
+        }));
         lines.extend(self.dependent_rows_line());
         lines.extend(self.adjustment_line(limit));
         if !self.tallies.leaks.is_empty() {
