@@ -100,7 +100,7 @@ def main() -> None:
     parser.add_argument("tables", type=Path, help="a folder of tables with a column `class`")
     parser.add_argument("results", type=Path, help="the folder that keeps the results")
     parser.add_argument("--arms", nargs="+", choices=ARMS, default=ARMS[:5])
-    parser.add_argument("--repeats", type=int, choices=range(1, REPEATS + 1), default=REPEATS)
+    parser.add_argument("--folds", type=int, default=FOLDS * REPEATS, help="run the first so many")
     parser.add_argument("--only", nargs="+", metavar="TABLE", help="run these tables alone")
     parser.add_argument("--boosting", action="store_true", help="gradient boosting, not the seven")
     parser.add_argument("--peer-python", help="a Python that has autofeat and OpenFE")
@@ -119,7 +119,7 @@ def main() -> None:
     tables = {name: read(paths[name]) for name in args.only or paths}
     splitter = RepeatedStratifiedKFold(n_splits=FOLDS, n_repeats=REPEATS, random_state=0)
     splits = {name: list(splitter.split(x, y)) for name, (x, y) in tables.items()}
-    for fold in range(FOLDS * args.repeats):
+    for fold in range(min(args.folds, FOLDS * REPEATS)):
         for name, (x, y) in tables.items():
             for arm in args.arms:
                 if saved(name, arm, fold) or "unfinished" in saved(name, arm, 0):

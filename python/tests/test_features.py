@@ -145,7 +145,9 @@ def test_a_tree_cannot_read_a_rows_own_class_from_cross_fitted_features(values):
 def test_a_plan_of_format_1_gives_what_it_always_has():
     """The file and the values date from the first release, and must never be regenerated."""
     generator = FeatureGenerator.load(Path(__file__).with_name("auto-1.plan"))
-    assert generator.transform(mixed()[0][:2]).iloc[:, 4].tolist() == pytest.approx([0.979545489, 0.241836321])
+    assert generator.transform(mixed()[0][:2]).iloc[:, 4].tolist() == pytest.approx(
+        [0.979545489, 0.241836321]
+    )
 
 
 def test_a_copy_of_the_target_is_named():

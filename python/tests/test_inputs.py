@@ -187,7 +187,7 @@ def test_float_columns_are_not_copied_by_python(rng):
         (lambda: covary.scan(np.ones((3, 0))), ValueError, "two columns"),
         (lambda: covary.scan(pd.DataFrame()), ValueError, "two columns"),
         (lambda: covary.scan({"x": X, "y": Y}), ValueError, "'y' has 7 rows"),
-        (lambda: covary.scan({"mass": X, "y": X}, target="Mass"), ValueError, "nearest: 'mass'"),
+        (lambda: covary.scan({"mass": X, "y": X}, target="mas"), ValueError, "nearest: 'mass'"),
         (lambda: covary.scan({"x": X, "y": X}, top=-1), ValueError, "top"),
         (lambda: covary.scan({"x": X, "y": X}, types={"x": "int"}), ValueError, "numeric"),
         (lambda: covary.scan({"x": X, "y": X}, trget="x"), TypeError, "trget"),

@@ -76,6 +76,7 @@ def test_the_order_of_tied_rows_invents_nothing(name, rng):
         assert abs(covary.measure(np.arange(2000), rng.integers(0, 2, 2000), name)) < 0.06
 
 
+@pytest.mark.filterwarnings("ignore:mic.* is slow")
 def test_long_sorted_columns_finish_either_way_round(name):
     x = np.arange(1, 80_001)
     rising = covary.measure(x, x % 2, name)

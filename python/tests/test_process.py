@@ -86,7 +86,7 @@ def test_the_wheel_installs_the_command(example):
     done = subprocess.run(
         [COMMAND, "scan", example, "--format", "csv"], capture_output=True, text=True
     )
-    assert (done.returncode, len(done.stdout.splitlines())) == (0, 79)
+    assert (done.returncode, len(done.stdout.splitlines())) == (0, 103)
     done = subprocess.run([COMMAND, "scan", "absent.csv"], capture_output=True, text=True)
     assert (done.returncode, len(done.stderr.splitlines())) == (1, 1)
 

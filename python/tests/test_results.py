@@ -32,7 +32,7 @@ def test_options_choose_columns(example):
     )
     assert (set(found["x"]), set(found["y"])) == ({"day_id", "repairs"}, {"rentals"})
     assert list(found.columns)[-2:] == ["note", "kendall"]
-    assert covary.scan(example, exclude="date").tested == 66
+    assert covary.scan(example, exclude="date", missing=False).tested == 66
 
 
 def test_a_matrix_is_labelled_like_its_input():

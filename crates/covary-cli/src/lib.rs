@@ -1,5 +1,6 @@
 //! The `covary` command, as a function, so that the Python package can install it too.
 
+mod allocator;
 mod commands;
 mod failure;
 mod findings;
@@ -9,11 +10,6 @@ mod model;
 mod output;
 mod report;
 mod work;
-
-/// The command and the Python module both link this crate. The system allocator returns each long
-/// column's buffers to the kernel, and faulting them in again took longer than sorting the column.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 use std::ffi::OsString;
 
@@ -33,6 +29,7 @@ struct Arguments {
 
 /// Runs the command with `arguments`, the first being the program's name. Returns its exit status.
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
+    allocator::keep_freed_memory();
     let parsed = Arguments::try_parse_from(arguments).map_err(Failure::from);
     parsed.and_then(|arguments| arguments.command.run()).map_or_else(Failure::report, |()| 0)
 }

@@ -102,15 +102,15 @@ pub(crate) fn size(
         return Ok(None);
     }
     let source = Source::new(Origin::of(path)?, control)?;
-    let (rows, names) = source
-        .decoding(|| match source.format(options)? {
-            Format::Text => delimited::size(&source, options).map(Some),
-            Format::Parquet if !source.gzipped => {
-                Ok(Some(columnar::parquet_size(&columnar::metadata(&File::open(path)?)?)))
-            }
-            _ => Ok(None),
-        })?
-        .unzip();
+    let size = || match source.format(options)? {
+        Format::Text => delimited::size(&source, options).map(Some),
+        Format::Parquet if !source.gzipped => {
+            Ok(Some(columnar::parquet_size(&columnar::metadata(&File::open(path)?)?)))
+        }
+        _ => Ok(None),
+    };
+    // The sniffer uses Rayon, whose own pool would not survive a fork.
+    let (rows, names) = source.decoding(|| control.install(size))?.unzip();
     Ok(rows.zip(names.map(|names| names::choose(names, options)).transpose()?.map(|own| own.len())))
 }
 

@@ -32,7 +32,7 @@ fn each_fault_gets_one_clear_line() {
         (&["scan", "-", "-o", "absent/out.csv"], table, 1, "absent/out.csv: "),
         (&["scan", "-", "--measures", "dcorr"], table, 2, "dcor_sq_unbiased"),
         (&["matrix", "-"], table, 2, "--measure"),
-        (&["scan", "-", "--type", "mass=text"], table, 2, "numeric or categorical"),
+        (&["scan", "-", "--type", "mass=text"], table, 2, "numeric, categorical or ordinal"),
         (&["scan", "-", "--threads", "0"], table, 2, "--threads"),
         (&["scan", "-", "-o", "out.xlsx"], table, 2, ".csv, .json or .parquet"),
         (&["scna", "-"], table, 2, "'scan'"),

@@ -17,6 +17,8 @@ use crate::select::{choose, relevance};
 const LANDMARKS: usize = 256;
 /// The rows from which the columns' weights are judged.
 const JUDGED_ROWS: usize = 5000;
+/// The functions that the selector pairs. It runs once a fold, so it gets fewer than when alone.
+const PAIRED: usize = 1024;
 /// The most features that a basis may have.
 const WIDEST_BASIS: usize = 1100;
 
@@ -130,7 +132,7 @@ impl<'a> Lesson<'a> {
             Design::Selected => {
                 let (columns, target) = judged();
                 let mut weights = vec![0.0; columns.len()];
-                for at in choose(&columns, &target, None, control)?.chosen {
+                for at in choose(&columns, &target, None, PAIRED, control)?.chosen {
                     weights[at] = 1.0;
                 }
                 weights

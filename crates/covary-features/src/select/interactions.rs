@@ -9,8 +9,6 @@ use super::basis::{Basis, view};
 use super::model::{Model, Term};
 use crate::rows::{rng, sample};
 
-/// The functions that are paired: those of the first columns in the order given.
-const MOST_PROBES: usize = 16_384;
 /// The search takes a sample of the rows if all would need more multiplications than this.
 const WORK: usize = 50_000_000_000;
 const FEWEST_ROWS: usize = 2000;
@@ -26,9 +24,10 @@ pub(super) struct Interactions {
 }
 
 impl Interactions {
-    pub fn new(model: &Model, by_merit: &[usize], seed: u64) -> Self {
+    /// Pairs at `most` so many functions: those of the first columns in `by_merit`.
+    pub fn new(model: &Model, by_merit: &[usize], most: usize, seed: u64) -> Self {
         let each = by_merit.iter().flat_map(|&at| probes(&model.bases[at]).map(move |f| (at, f)));
-        let (columns, whole): (Vec<usize>, Vec<&[f32]>) = each.take(MOST_PROBES).unzip();
+        let (columns, whole): (Vec<usize>, Vec<&[f32]>) = each.take(most).unzip();
         let per_row = columns.len().pow(2) / 2 * (model.residual.len() / model.rows);
         let count = (WORK / per_row.max(1)).clamp(FEWEST_ROWS, MOST_ROWS);
         let rows = sample(model.rows, count, &mut rng(seed, 1));

@@ -31,6 +31,8 @@ const DEEPER: f64 = 0.01;
 const NEGLIGIBLE: f64 = 0.001;
 /// The candidates that a step checks before it gives up.
 const CHECKED: usize = 32;
+/// The functions that are searched for an interaction.
+const PAIRED: usize = 16_384;
 const LEVELS: usize = 15;
 const CLASSES: usize = 31;
 
@@ -65,8 +67,10 @@ pub fn select(
     let rows = Column::common_len(&columns.iter().collect::<Vec<_>>())?;
     let count = count.map(NonZeroUsize::get);
     control.install(|| match labelled.rows.len() == rows {
-        true => choose(columns, &labelled.target, count, control),
-        false => choose(&take_all(columns, &labelled.rows), &labelled.target, count, control),
+        true => choose(columns, &labelled.target, count, PAIRED, control),
+        false => {
+            choose(&take_all(columns, &labelled.rows), &labelled.target, count, PAIRED, control)
+        }
     })
 }
 
@@ -83,11 +87,12 @@ pub(crate) fn relevance(columns: &[Column], target: &Target) -> Vec<[f64; 2]> {
     columns.par_iter().map(of).collect()
 }
 
-/// Does as [`select`], on columns that are as long as the target.
+/// Does as [`select`], on columns that are as long as the target, with so many functions `paired`.
 pub(crate) fn choose(
     columns: &[Column],
     target: &Target,
     count: Option<usize>,
+    paired: usize,
     control: &Control,
 ) -> Result<Selection, Error> {
     let (rows, target) = (target.rows(), functions_of(target));
@@ -106,7 +111,7 @@ pub(crate) fn choose(
         let mut term = step.column();
         if term.is_none() {
             let pairs = interactions
-                .get_or_insert_with(|| Interactions::new(&model, &by_merit, control.seed));
+                .get_or_insert_with(|| Interactions::new(&model, &by_merit, paired, control.seed));
             term = step.pair(&pairs.shortlist(&model, control)?);
         }
         let Some(term) = term else { break };

@@ -33,27 +33,33 @@ pub(crate) struct Curves {
 impl Functions {
     /// Returns `None` if a series is constant on the rows taken.
     pub fn fit(series: [&Series; 2]) -> Option<Self> {
+        let (first, is_broad) = Self::best_of(series, 1)?;
+        // The leading functions may only single out a few extreme rows, which says little of the rest.
+        Some(if is_broad { first } else { Self::best_of(series, TRIED)?.0 })
+    }
+
+    /// Also returns whether enough rows carry them.
+    fn best_of(series: [&Series; 2], components: usize) -> Option<(Self, bool)> {
         let rows = spread(series[0].len(), FITTED);
         let taken = series.map(|series| series.take(&rows));
         let [x, y] = taken.each_ref().map(Series::column);
-        let fit = MaximalCorrelation::fit(&x, &y, TRIED).ok()?;
+        let fit = MaximalCorrelation::fit(&x, &y, components).ok()?;
         let (all, count) =
             ([fit.transform_x(&x).ok()?, fit.transform_y(&y).ok()?], fit.correlations().len());
         let component =
             |at: usize| all.each_ref().map(|own| own.iter().copied().skip(at).step_by(count));
-        // The leading functions may only single out a few extreme rows, which says little of the rest.
-        let merit = |at: usize| {
+        let breadth = |at: usize| {
             let [f, g] = component(at);
-            let sums = |[sum, squares]: [f64; 2], (f, g): (f64, f64)| {
+            let add = |[sum, squares]: [f64; 2], (f, g): (f64, f64)| {
                 [sum + (f * g).abs(), squares + (f * g).powi(2)]
             };
-            let [sum, squares] = f.zip(g).fold([0.0; 2], sums);
-            fit.correlations()[at]
-                * (sum * sum / squares / rows.len() as f64 / BROAD).sqrt().min(1.0)
+            let [sum, squares] = f.zip(g).fold([0.0; 2], add);
+            (sum * sum / squares / rows.len() as f64 / BROAD).sqrt().min(1.0)
         };
+        let merit = |at: usize| fit.correlations()[at] * breadth(at);
         let best = (0..count).rev().max_by(|&a, &b| merit(a).total_cmp(&merit(b)))?;
-        let (values, correlation) = (component(best).map(Vec::from_iter), fit.correlations()[best]);
-        Some(Self { rows, values, correlation })
+        let (values, is_broad) = (component(best).map(Vec::from_iter), breadth(best) == 1.0);
+        Some((Self { rows, values, correlation: fit.correlations()[best] }, is_broad))
     }
 }
 

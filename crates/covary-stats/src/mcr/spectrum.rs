@@ -6,9 +6,8 @@ use crate::Error;
 
 /// An axis with less than this share of the largest variance is rounding, from collinear features.
 const NEGLIGIBLE: f64 = 1e-12;
-/// The shrinkages tried, in quarter decades of the mean variance. Less would let the order of the
-/// rows show in the tenth digit.
-const GRID: std::ops::RangeInclusive<i32> = -24..=20;
+/// The shrinkages tried, in quarter decades of the mean variance.
+const GRID: std::ops::RangeInclusive<i32> = -32..=20;
 
 /// How much is added to the diagonal of the features' covariance.
 #[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]

@@ -297,7 +297,8 @@ fn fit(inputs: &Inputs, examples: &[Example], features: Features, shrinkage: Shr
 
 #[track_caller]
 fn assert_alike(a: &Mcr, b: &Mcr, inputs: &Inputs, tolerance: f64) {
-    println!("{} with shrinkage {}", a.map().features(), a.head().unwrap().shrinkage());
+    // A fit that all but interpolates its rows is ill-conditioned, and magnifies rounding.
+    let tolerance = if a.head().unwrap().shrinkage() < 1e-4 { 1e-8 } else { tolerance };
     assert_eq!(a.head().unwrap().shrinkage(), b.head().unwrap().shrinkage());
     for output in [Output::Raw, Output::Probabilities, Output::Scores] {
         let [a, b] =

@@ -30,6 +30,8 @@ pub(super) struct Block {
     gaps: Vec<(usize, u64)>,
     /// For each column, whether it met a cell that is no plain number.
     failed: Vec<bool>,
+    /// Where the last row starts.
+    last_row: Option<usize>,
 }
 
 /// What a field holds, as far as a column of plain numbers is concerned.
@@ -55,7 +57,8 @@ impl Plain {
 impl Block {
     /// Parses `text`, and returns how many lines it has.
     pub fn parse(&mut self, layout: &Layout, modes: &[Mode]) -> Result<usize, Fault> {
-        let Self { text: bytes, evidence, cells, gaps, failed } = self;
+        let Self { text: bytes, evidence, cells, gaps, failed, last_row } = self;
+        *last_row = None;
         *evidence = Evidence::default();
         cells.clear();
         gaps.clear();
@@ -75,6 +78,7 @@ impl Block {
                 at = skip_blank_lines(bytes, at + empty);
                 continue;
             }
+            *last_row = Some(at);
             for (column, &mode) in modes.iter().enumerate() {
                 if column > 0 {
                     if bytes.get(at) != Some(&delimiter) {
@@ -119,6 +123,13 @@ impl Block {
             at = skip_blank_lines(bytes, at);
         }
         Ok(record::count_lines(bytes))
+    }
+
+    /// Returns the first cell of the last row, whether or not its column is read.
+    pub fn last_label(&self, delimiter: u8) -> Option<String> {
+        let start = self.last_row?;
+        let end = field_end(&self.text, start, delimiter).ok()?;
+        Some(content(str::from_utf8(&self.text[start..end]).ok()?).into_owned())
     }
 
     pub fn rows(&self) -> usize {

@@ -211,7 +211,7 @@ fn has_header(records: &[Record<'_>], remarks: &mut Vec<String>) -> bool {
     header
 }
 
-/// Returns one of the units, if the first row has no number and has words over most number columns.
+/// Returns one of the units, if the first row has no number and has words over two number columns.
 fn unit_in_first<'r>(body: &'r [Record<'_>]) -> Option<&'r str> {
     let (first, below) = body.split_first().filter(|(_, below)| below.len() >= 5)?;
     let is_word = |text: &str| !text.is_empty() && gap::among_numbers(text).is_none();
@@ -220,10 +220,8 @@ fn unit_in_first<'r>(body: &'r [Record<'_>]) -> Option<&'r str> {
         let mut cells = below.iter().filter_map(|row| row.fields.get(*at)).filter(|f| is_word(f));
         cells.next().is_some_and(|cell| is_number(cell)) && cells.all(|cell| is_number(cell))
     };
-    let over: Vec<_> =
-        (0..first.fields.len()).filter(holds_numbers).map(|at| &*first.fields[at]).collect();
-    let units: Vec<&str> = over.iter().copied().filter(|field| is_word(field)).collect();
-    (units.len() >= 2 && 2 * units.len() >= over.len()).then(|| units[0])
+    let over = (0..first.fields.len()).filter(holds_numbers).map(|at| &*first.fields[at]);
+    over.filter(|field| is_word(field)).nth(1)
 }
 
 /// Whether the rows start with names that the header does not cover, as R writes them.

@@ -132,12 +132,12 @@ fn read_body(
             && column.notation.as_ref().is_none_or(|notation| notation.is_plain(layout.decimal));
         modes[column.index] = if plain { Mode::Number } else { Mode::Text };
     }
-    let (mut sinks, doubt, line) = read_columns(body, layout, &modes)?;
+    let Columns { mut sinks, doubt, line, last_label } = read_columns(body, layout, &modes)?;
     let mut remarks = Vec::from_iter(layout.remarks.iter().cloned().chain(doubt));
     if sinks.iter().any(|sink| sink.failed) {
         let again = |sink: &Sink| if sink.failed { Mode::Text } else { Mode::Skip };
         let modes: Vec<Mode> = sinks.iter().map(again).collect();
-        let (texts, ..) = read_columns(body, layout, &modes)?;
+        let texts = read_columns(body, layout, &modes)?.sinks;
         sinks
             .iter_mut()
             .zip(texts)
@@ -160,10 +160,20 @@ fn read_body(
     };
     let mut fields = interpret(chosen, conventions, body.control);
     fields.iter_mut().zip(gaps).for_each(|(field, gaps)| field.remarks.extend(gaps));
-    remarks.extend(is_whole.then(|| totals::remove(&mut fields)).flatten());
+    remarks
+        .extend(last_label.filter(|_| is_whole).and_then(|own| totals::remove(&mut fields, &own)));
     let mut table = Table::from_fields(fields)?;
     table.remarks = remarks;
     Ok((table, line))
+}
+
+struct Columns {
+    sinks: Vec<Sink>,
+    /// A remark on a quote that may be stray.
+    doubt: Option<String>,
+    /// The number of the next line.
+    line: usize,
+    last_label: Option<String>,
 }
 
 /// Collects one column from the blocks.
@@ -181,11 +191,7 @@ struct Sink {
 ///
 /// A cell that may be rows between stray quotes is an error, unless the file has other cells of
 /// several lines. It then most likely is one of them, and comes back as a remark.
-fn read_columns(
-    body: &Body<'_>,
-    layout: &Layout,
-    modes: &[Mode],
-) -> Result<(Vec<Sink>, Option<String>, usize), Error> {
+fn read_columns(body: &Body<'_>, layout: &Layout, modes: &[Mode]) -> Result<Columns, Error> {
     // A block of a very wide table still needs several rows, or each append would move one cell.
     let block_bytes = (layout.row_bytes * 8).clamp(BLOCK_BYTES, limits::ROW_BYTES / 4);
     let mut splitter = Splitter::new((body.open)()?, layout.delimiter, block_bytes);
@@ -199,7 +205,7 @@ fn read_columns(
         blocks.iter_mut().try_for_each(|block| splitter.next_into(&mut block.text))
     };
     let (mut line, mut rows, mut bytes) = (body.line, 0, 0);
-    let (mut real_cell, mut suspect) = (false, None);
+    let (mut real_cell, mut suspect, mut last_label) = (false, None, None);
     fill(&mut current)?;
     while !current[0].text.is_empty() {
         if body.control.progress.is_cancelled() {
@@ -217,6 +223,8 @@ fn read_columns(
             line += outcome.map_err(|fault| fault.after(line))?;
         }
         filled?;
+        last_label =
+            current.iter().rev().find_map(|own| own.last_label(layout.delimiter)).or(last_label);
         rows += current.iter().map(Block::rows).sum::<usize>();
         make_room(&mut sinks, modes, rows, share_read)?;
         append(&current, modes, &mut sinks);
@@ -224,7 +232,7 @@ fn read_columns(
     }
     match suspect {
         Some(error) if !real_cell => Err(error),
-        _ => Ok((sinks, suspect.map(|doubt| doubt.to_string()), line)),
+        _ => Ok(Columns { sinks, doubt: suspect.map(|doubt| doubt.to_string()), line, last_label }),
     }
 }
 

@@ -31,7 +31,7 @@ impl<R: Read> Splitter<R> {
         block.append(&mut self.carried);
         loop {
             // Doubling keeps the search linear when one record spans many blocks.
-            let more = self.block_bytes.max(block.len());
+            let more = self.block_bytes.max(block.len()).min(limits::ROW_BYTES - block.len());
             if self.text.by_ref().take(more as u64).read_to_end(block)? < more {
                 return Ok(());
             }

@@ -2,12 +2,14 @@
 
 use covary_stats::Values;
 
+use crate::Field;
 use crate::text::quoted;
-use crate::{Field, Remark};
 
-/// Drops the last row if it is labelled as a total and some column adds up to it. Says so.
-pub(super) fn remove(fields: &mut [Field<'_>]) -> Option<String> {
-    let label = total_label(fields.first()?)?;
+/// Drops the last row if its first cell, `label`, calls it a total and some column adds up to it.
+/// Says so.
+pub(super) fn remove(fields: &mut [Field<'_>], label: &str) -> Option<String> {
+    let word = label.trim_end_matches(':').to_lowercase();
+    ["total", "totals", "grand total", "sum"].iter().find(|total| **total == word)?;
     fields.iter().find(|field| ends_with_its_sum(&field.column.values))?;
     let remark = format!("left out the last row, {}, which sums the others", quoted(label));
     for field in fields {
@@ -17,23 +19,6 @@ pub(super) fn remove(fields: &mut [Field<'_>]) -> Option<String> {
         }
     }
     Some(remark)
-}
-
-fn total_label<'a>(field: &'a Field<'_>) -> Option<&'a String> {
-    let is_total = |label: &&String| {
-        let label = label.trim_end_matches(':').to_lowercase();
-        ["total", "totals", "grand total", "sum"].contains(&label.as_str())
-    };
-    match &field.column.values {
-        Values::Categorical(text) => text.levels.get(*text.codes.last()? as usize).filter(is_total),
-        Values::Numeric(numbers) => {
-            numbers.offsets.last().filter(|last| last.is_nan())?;
-            field.remarks.iter().find_map(|remark| match remark {
-                Remark::Missing { spellings, .. } => spellings.iter().find(is_total),
-                _ => None,
-            })
-        }
-    }
 }
 
 fn ends_with_its_sum(values: &Values<'_>) -> bool {

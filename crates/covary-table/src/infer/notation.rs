@@ -140,10 +140,10 @@ impl Notation {
             (numbers.unit == Unit::Timestamp, !numbers.offsets.iter().any(|v| v.is_finite()));
         match matches!(self, Self::Dates(_)) {
             true if !dates && !empty => {
-                Err("it holds numbers, but held dates in earlier rows".into())
+                Err("it holds numbers, but held dates when first read".into())
             }
             false if dates && !empty => {
-                Err("it holds dates, but held numbers in earlier rows".into())
+                Err("it holds dates, but held numbers when first read".into())
             }
             _ => Ok((values, notation)),
         }
@@ -179,7 +179,7 @@ impl Notation {
                 Err(doubt) if doubt.contains("; set --") => return Err(doubt),
                 _ if read.is_empty() => {
                     return Err(format!(
-                        "it holds text such as {}, but did not in earlier rows",
+                        "it holds text such as {}, but did not when first read",
                         quoted(example)
                     ));
                 }

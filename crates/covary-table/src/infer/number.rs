@@ -1,6 +1,7 @@
 //! Numbers written as text: decimal marks, digit groups, signs, currencies and units.
 
 use covary_stats::Unit;
+use unicode_normalization::UnicodeNormalization;
 
 use super::{Conventions, FEW, Notation, Reading, gap};
 use crate::Decimal;
@@ -105,6 +106,9 @@ pub(super) fn parse(text: &str, decimal: Decimal, symbol: Option<&str>) -> Optio
     if let Some(number) = plain(text, Some(decimal)) {
         return Some(number);
     }
+    if text.contains(|c| ('０'..='９').contains(&c)) {
+        return parse(&String::from_iter(text.nfkc()), decimal, symbol);
+    }
     let (negative, rest) = split_sign(text);
     let bare = symbol.and_then(|symbol| rest.strip_prefix(symbol).or(rest.strip_suffix(symbol)));
     let (negative_inside, digits) = split_sign(bare.unwrap_or(rest).trim());
@@ -196,6 +200,7 @@ mod tests {
             ("3,5 €", Comma, Some(3.5)),
             ("40%", Point, Some(0.4)),
             ("1,5e3", Comma, Some(1500.0)),
+            ("３９．１", Point, Some(39.1)),
             ("1,23", Point, None),
             ("0,123", Point, None),
             ("1.5", Comma, None),

@@ -256,3 +256,10 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_row_of_totals_goes_even_if_its_label_is_not_read() {
+    let options = ReadOptions { columns: vec!["cost".into()], ..ReadOptions::default() };
+    let table = read_with("item,cost\na,2\nb,3\nTotal,5\n,\n", &options).unwrap();
+    assert_eq!(dump(&table), ["cost: 2 3"]);
+}
