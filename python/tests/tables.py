@@ -21,6 +21,7 @@ def drifting(rows=24_000):
             "size": sizes,
             "key": [f"k{at}" for at in range(rows)],
             "same": 1.0,
+            "row": np.arange(rows),
         }
     )
 

@@ -65,14 +65,14 @@ def test_partitions_and_files_give_the_scan_of_the_whole(client, tmp_path):
     save_parts(frame, tmp_path, "parquet", 5)
     for data in parts, tmp_path:
         assert_alike(covary.dask.scan(data, client=client), whole)
-    later = parts[parts.day > "2021-01-01"]
-    assert_alike(covary.dask.scan(later), covary.scan(frame[frame.day > "2021-01-01"]))
+    later = parts[parts.day > "2021-01-01"].drop(columns="row")
+    assert_alike(covary.dask.scan(later), covary.scan(later.compute()))
     with pytest.raises(ValueError, match="no column is named 'wav'"):
         covary.dask.scan(parts, "wav")
 
 
 def test_a_classifier_merges_to_that_of_the_whole(client):
-    frame = drifting(3000).drop(columns=["key", "size"]).astype({"late": "category"})
+    frame = drifting(3000).drop(columns=["key", "row", "size"]).astype({"late": "category"})
     parts, inputs = dd.from_pandas(frame, npartitions=14), frame.drop(columns="batch")
     expected = covary.MCRClassifier().fit(inputs, frame.batch).predict_proba(inputs)
     found = covary.dask.fit(covary.MCRClassifier(), parts, "batch").predict_proba(inputs)

@@ -129,6 +129,7 @@ def test_auto_adds_named_features_only_where_there_is_a_gain():
     names = [feature.name for feature in generator.features_]
     assert names == ["p(y=below 0)", "predicted(y=below 0)"]
     assert FeatureGenerator().fit(frame, frame.x * frame.other).features_[0].name == "predicted(y)"
+    assert FeatureGenerator().fit(frame, np.exp(2 * frame.x + frame.other)).features_
     assert FeatureGenerator().fit(frame, np.random.default_rng(0).permutation(y)).features_ == []
 
 

@@ -96,9 +96,11 @@ impl Output<'_> {
     }
 }
 
-/// Checks that the file named by the option `flag` can be written, and is not the `input`.
+/// Checks that the file named by the option `flag` can be written, and is not the `input` or one of
+/// its files.
 pub fn check_destination(path: &Path, input: &Path, flag: &str) -> Result<(), Failure> {
-    if path.canonicalize().is_ok_and(|path| input.canonicalize().is_ok_and(|i| i == path)) {
+    if path.canonicalize().is_ok_and(|path| input.canonicalize().is_ok_and(|i| path.starts_with(i)))
+    {
         let name = quoted(&path.to_string_lossy());
         return Err(Failure::Usage(format!("{flag} would overwrite the input, {name}")));
     }

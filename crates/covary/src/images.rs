@@ -8,7 +8,7 @@ use std::path::Path;
 pub use covary_neural::{Cifar, Classified, Classifier, Samples};
 use flate2::read::MultiGzDecoder;
 
-use crate::model::read_file;
+use crate::model::{MOST_BYTES, read_file};
 use crate::{Entries, Error, Sheet};
 
 /// Reads an IDX file of images, and perhaps one of their labels. Either may be gzipped.
@@ -72,7 +72,10 @@ fn unpacked(path: &Path) -> Result<Vec<u8>, Error> {
     if !bytes.starts_with(b"\x1f\x8b\x08") {
         return Ok(bytes);
     }
-    let outcome = MultiGzDecoder::new(&bytes[..]).read_to_end(&mut plain);
+    let outcome = MultiGzDecoder::new(&bytes[..]).take(MOST_BYTES).read_to_end(&mut plain);
     outcome.map_err(|error| Error::in_file(path, format!("damaged gzip data: {error}")))?;
-    Ok(plain)
+    match plain.len() as u64 {
+        MOST_BYTES => Err(Error::in_file(path, "it unpacks to over 4 GiB")),
+        _ => Ok(plain),
+    }
 }

@@ -141,9 +141,10 @@ pub(crate) fn numbers<'a>(column: &'a Column<'_>) -> Result<&'a [f64], Error> {
     }
 }
 
+/// The largest file that is read whole. The largest classifier's moments take 2.3 GiB.
+pub(crate) const MOST_BYTES: u64 = 4 << 30;
+
 pub(crate) fn read_file(path: &Path) -> Result<Vec<u8>, Error> {
-    // The largest classifier's moments take 2.3 GiB.
-    const MOST_BYTES: u64 = 4 << 30;
     let at_fault = |error| TableError::from(error).in_file(path.display());
     let (file, mut bytes) = (std::fs::File::open(path).map_err(at_fault)?, Vec::new());
     if file.metadata().map_err(at_fault)?.len() < MOST_BYTES

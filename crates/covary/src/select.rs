@@ -166,12 +166,17 @@ fn is_identifier(field: &Field<'_>) -> bool {
         }
         Values::Numeric(Numbers { unit: Unit::Timestamp, .. }) => false,
         Values::Numeric(Numbers { offsets, .. }) if among(&COUNTERS) => {
-            offsets[0] <= 1.0 && offsets.windows(2).all(|pair| pair[1] - pair[0] == 1.0)
+            offsets[0] <= 1.0 && rises_by_one(field)
         }
         Values::Numeric(Numbers { offsets, .. }) => {
             (field.unnamed || among(&IDENTIFIERS) || ends_in_id(name)) && distinct_integers(offsets)
         }
     }
+}
+
+pub(crate) fn rises_by_one(field: &Field<'_>) -> bool {
+    let Values::Numeric(Numbers { offsets, .. }) = &field.column.values else { return false };
+    offsets.windows(2).all(|pair| pair[1] - pair[0] == 1.0)
 }
 
 /// Matches `user_id`, `userId` and `PID`, but not `paid` or `LIPID`.

@@ -56,8 +56,10 @@ fn the_input_is_never_overwritten() {
     let folder = tempfile::tempdir().unwrap();
     let (path, same) = (folder.path().join("data.csv"), folder.path().join("./data.csv"));
     fs::copy(EXAMPLE, &path).unwrap();
-    let outcome = covary(&["scan", path.to_str().unwrap(), "-o", same.to_str().unwrap()], "");
-    assert_eq!(outcome.status, Some(2));
+    for input in [&path, folder.path()] {
+        let outcome = covary(&["scan", input.to_str().unwrap(), "-o", same.to_str().unwrap()], "");
+        assert_eq!(outcome.status, Some(2));
+    }
     assert_eq!(fs::read(path).unwrap(), fs::read(EXAMPLE).unwrap());
 }
 

@@ -1,5 +1,9 @@
 //! Choosing, on held-out predictions, how to mix the experts and whether to use them at all.
 
+use std::num::NonZeroUsize;
+
+use covary_stats::{Column, Control, Measure, measure};
+
 use crate::rows::sum_over;
 
 /// Weights are multiples of one over this.
@@ -35,6 +39,7 @@ pub(super) fn mix<'a>(parts: impl Iterator<Item = (f64, &'a [f64])>) -> Vec<f64>
 }
 
 /// Returns whether rows of `width` predictions are clearly nearer the truth than its mean is.
+/// A few rows can swamp the errors of a quantity with a long tail, so its ranks may vouch for it.
 pub(super) fn helps(predicted: &[f64], truth: &[f64], width: usize) -> bool {
     let rows = (truth.len() / width) as f64;
     let mean = |at: usize| truth.iter().skip(at).step_by(width).sum::<f64>() / rows;
@@ -44,7 +49,14 @@ pub(super) fn helps(predicted: &[f64], truth: &[f64], width: usize) -> bool {
     let gains: Vec<f64> =
         pairs.map(|(own, truth)| distance(&means, truth) - distance(own, truth)).collect();
     let gain = gains.iter().sum::<f64>() / rows;
-    gain > CLEAR_GAIN * sum_over(&gains, &gains, |own, _| (own - gain).powi(2)).sqrt() / rows + 1e-9
+    let error = sum_over(&gains, &gains, |own, _| (own - gain).powi(2)).sqrt() / rows;
+    let ranks_agree = || {
+        let [x, y] = [predicted, truth].map(|values| Column::numeric("", values));
+        let alone = Control { threads: Some(NonZeroUsize::MIN), ..Control::default() };
+        let found = measure(&x, &y, Measure::Spearman, &alone).ok().flatten();
+        found.is_some_and(|rho| rho * rows.sqrt() > 2.0 * CLEAR_GAIN)
+    };
+    gain > 1e-9 && (gain > CLEAR_GAIN * error || width == 1 && ranks_agree())
 }
 
 /// Returns the factor for the raw values whose softmax has the least log loss.

@@ -19,7 +19,7 @@ pub struct Labels {
     pub(super) examples: Vec<Example>,
     pub(super) rows: usize,
     /// The table's columns that hold the labels and the weights, and so must not predict.
-    pub(super) apart: Vec<String>,
+    pub(crate) apart: Vec<String>,
 }
 
 /// The classes of a target.

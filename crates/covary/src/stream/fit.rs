@@ -5,7 +5,8 @@ use covary_table::{Guide, Pile};
 
 use super::{Stream, position};
 use crate::mcr::{Classifier, Features, Labels, Options};
-use crate::{Control, Error, Notes, StatsError, count_of};
+use crate::select::{reason_to_skip, rises_by_one};
+use crate::{Control, Error, Field, Notes, SkipReason, Skipped, StatsError, Table, count_of};
 
 /// The outcome of [`Stream::fit`].
 #[derive(Clone, Debug)]
@@ -39,9 +40,11 @@ impl Stream {
         let share = size
             .map_or(1.0, |(rows, columns)| self.memory.sample_rows(columns) as f64 / rows as f64);
         let (mut guide, mut pile, mut labelled) = (Guide::default(), Pile::default(), 0);
+        let mut counters = None;
         self.dataset.learn(&self.reading, &mut guide, cells, control, |table, place, guide| {
             let (keys, target) =
                 (keys(control.seed, position(0, place), table.rows()), table.field(target)?);
+            counters.get_or_insert_with(|| counters_in(table));
             // The first labelled rows always enter, in case such rows are rare.
             let is_sampled = |&row: &usize| {
                 labelled += usize::from(target.column.has(row));
@@ -63,12 +66,14 @@ impl Stream {
         let quiet = Control { progress: Default::default(), ..control.clone() };
         let (template, skipped) = match like {
             Some(like) => (like.clone(), Vec::new()),
-            None => Classifier::fit(
-                (&sample).into(),
-                &Labels::in_table(&sample, target, weights)?,
-                options,
-                control,
-            )?,
+            None => {
+                let (mut labels, counters) =
+                    (Labels::in_table(&sample, target, weights)?, counters.unwrap_or_default());
+                labels.apart.extend(counters.iter().map(|own| own.name.clone()));
+                let (model, skipped) =
+                    Classifier::fit((&sample).into(), &labels, options, control)?;
+                (model, [counters, skipped].concat())
+            }
         };
         let mut notes = Notes::new(&sample, skipped);
         if like.is_none() && options.features != Features::Linear {
@@ -95,4 +100,14 @@ impl Stream {
         })?;
         Ok(StreamedFit { model: all.ok_or(StatsError::NoExamples)?, unused, notes })
     }
+}
+
+/// Returns the identifiers that count the rows, which a sample would not show to do so.
+fn counters_in(first: &Table<'_>) -> Vec<Skipped> {
+    let reason = SkipReason::Identifier;
+    let counts =
+        |field: &&Field<'_>| rises_by_one(field) && reason_to_skip(field).as_ref() == Some(&reason);
+    let skipped =
+        |field: &Field<'_>| Skipped { name: field.column.name.clone(), reason: reason.clone() };
+    first.fields().iter().filter(counts).map(skipped).collect()
 }

@@ -5,7 +5,7 @@ use covary_table::{Guide, Place};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::select::reason_to_skip;
+use crate::select::{reason_to_skip, rises_by_one};
 use crate::{Control, Error, Field, ReadOptions, SkipReason, Table};
 
 /// Each column's type, quantiles, levels and gaps. Surveys of different rows merge.
@@ -101,7 +101,8 @@ pub(super) fn add(
             if !own.usable {
                 let reason = reason_to_skip(field);
                 own.identifier |= reason == Some(SkipReason::Identifier);
-                own.usable = reason.is_none();
+                // Only the first part can tell that a count starts at one.
+                own.usable = reason.is_none() && !rises_by_one(field);
             }
         });
     });
