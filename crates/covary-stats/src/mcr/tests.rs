@@ -303,7 +303,8 @@ fn assert_alike(a: &Mcr, b: &Mcr, inputs: &Inputs, tolerance: f64) {
     for output in [Output::Raw, Output::Probabilities, Output::Scores] {
         let [a, b] =
             [a, b].map(|model| model.predict(inputs, output, &Control::default()).unwrap());
-        assert_near(&a, &b, tolerance);
+        // Scores are eigenvectors, which turn easily when two correlations are close.
+        assert_near(&a, &b, if output == Output::Scores { 1e-8 } else { tolerance });
     }
 }
 
