@@ -2,7 +2,7 @@
 
     python bench/scale.py FOLDER [--only csv|stream|accuracy|dask]
 
-The tables are written to FOLDER, which needs 8 GB, and are kept for the next run. Times are wall
+The tables are written to FOLDER, which needs 10 GB, and are kept for the next run. Times are wall
 times on every core, with the files in the page cache. First: cargo build --release --example timing
 """
 
