@@ -98,7 +98,9 @@ def dask(folder: Path) -> None:
     related(1000, 13_000).write_parquet(path := folder / "wide.parquet")
     times = []
     for workers in 1, 2:
-        cluster = LocalCluster(workers, 1, host="127.0.0.1", dashboard_address=None)
+        cluster = LocalCluster(
+            n_workers=workers, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+        )
         with cluster, Client(cluster):
             times.append(timed(lambda: covary.dask.scan(path)))
     print(f"1,000 × 13,000: {times[0]:.1f} s, then {times[1]:.1f} s ({times[0] / times[1]:.2f}×)")

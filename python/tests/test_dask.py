@@ -19,7 +19,9 @@ pytestmark = pytest.mark.filterwarnings(
 @pytest.fixture(scope="module")
 def client():
     options = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": 50}
-    with LocalCluster(2, 1, processes=True, **options) as cluster, Client(cluster) as client:
+    cluster = LocalCluster(n_workers=2, threads_per_worker=1, processes=True, **options)
+    with cluster, Client(cluster) as client:
+        assert len(set(client.run(os.getpid).values())) == 2
         yield client
 
 
