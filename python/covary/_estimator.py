@@ -112,15 +112,16 @@ class Estimator(BaseEstimator):
 
     def _positions(self, labels: list[str]) -> list[int]:
         """Return where each fitted column stands among a frame's."""
-        found = {label.strip().lower(): at for at, label in enumerate(labels)}
+        found = {_loose(label): at for at, label in enumerate(labels)}
         found |= {label: at for at, label in enumerate(labels)}
-        fitted = getattr(self, "feature_names_in_", [])
-        missing = [name for name in fitted if name not in found and name.lower() not in found]
-        if len(fitted) > 0 and not missing:
-            return [found[name if name in found else name.lower()] for name in fitted]
-        if len(labels) != self.n_features_in_:
-            raise ValueError(f"X lacks the fitted column {missing[0]!r}")
-        return list(range(len(labels)))
+        numbers = [str(at) for at in range(self.n_features_in_)]
+        fitted = getattr(self, "feature_names_in_", numbers)
+        missing = [name for name in fitted if name not in found and _loose(name) not in found]
+        if not missing:
+            return [found[name if name in found else _loose(name)] for name in fitted]
+        if labels == numbers or (fitted is numbers and len(labels) == len(numbers)):
+            return list(range(len(labels)))
+        raise ValueError(f"X lacks the fitted column {missing[0]!r}")
 
     def _remember(self, names: list[str]) -> None:
         """Record the fitted columns. Those named by their positions have no names."""
@@ -145,6 +146,8 @@ class Estimator(BaseEstimator):
                 f"X has {len(labels)} features, but {type(self).__name__} is expecting "
                 f"{self.n_features_in_} features as input"
             )
+        if names is None and labels is not data and set(labels) == set(range(len(labels))):
+            return source
         return form, list(range(len(labels)) if names is None else names), data
 
 
@@ -200,6 +203,10 @@ def warn(messages: list[str]) -> None:
     if messages:
         more = f"; and {len(messages) - 5} more" if len(messages) > 5 else ""
         warnings.warn("; ".join(messages[:5]) + more, stacklevel=4)
+
+
+def _loose(name: str) -> str:
+    return name.strip().lower().replace(" ", "_")
 
 
 def _has_gaps(values: NDArray[Any]) -> bool:

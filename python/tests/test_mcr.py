@@ -124,7 +124,8 @@ def test_a_row_is_the_same_alone_reordered_and_in_any_container(features):
         assert model.predict_proba(same) == pytest.approx(expected, abs=1e-12)
     for row in 0, 13, 20:
         assert model.predict_proba(frame[row : row + 1])[0] == pytest.approx(expected[row])
-    assert np.isfinite(model.predict_proba(frame.assign(kind="yew"))).all()
+    with pytest.warns(UserWarning, match="not seen in fitting"):
+        assert np.isfinite(model.predict_proba(frame.assign(kind="yew"))).all()
     with pytest.raises(ValueError, match="size"):
         model.predict(frame.drop(columns="size"))
     with pytest.raises(ValueError, match=r"size.*holds text"):
@@ -182,3 +183,30 @@ model = covary.MCRClassifier().set_params(shrinkage=0)
 assert model.fit([[0], [1], [4], [5]], list("aabb")).score([[0], [5]], ["a", "b"]) == 1
 """
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+@pytest.mark.parametrize("features", ["basis", "kernel"])
+def test_ordered_classes_get_honest_probabilities(features):
+    random = np.random.default_rng(0)
+    X = random.normal(size=(4000, 2))
+    y = np.digitize(X[:, 0] + 0.3 * random.normal(size=4000), [-1.2, -0.4, 0.4, 1.2])
+    model = MCRClassifier(features).fit(X[:2000], y[:2000])
+    sure = model.predict_proba(X[2000:]).max(axis=1).mean()
+    assert abs(sure - model.score(X[2000:], y[2000:])) < 0.05
+
+
+def test_levels_match_by_value():
+    y = np.arange(60) % 2
+    for fitted, later in [
+        (y == 1, y),
+        (pd.Categorical(np.where(y, "007", "012")), np.where(y, 7, 12)),
+        (pd.Categorical(np.where(y, 0.1, 0.3)), np.where(y, 0.1, 0.3).astype("f4")),
+    ]:
+        model = MCRClassifier().fit(pd.DataFrame({"a": fitted}), y)
+        assert model.score(pd.DataFrame({"a": later}), y) == 1
+
+
+def test_numbered_columns_match_by_number():
+    X = pd.DataFrame(np.random.default_rng(0).normal(size=(50, 2)))
+    model = MCRClassifier().fit(X, X[0] > 0)
+    assert (model.predict(X[[1, 0]]) == model.predict(X)).all()

@@ -70,7 +70,7 @@ def test_scans_and_predictions_are_those_of_the_clean_file(clean, tmp_path, save
 
 def test_a_sheet_is_chosen_by_name_or_number(clean, tmp_path):
     save_workbook(clean, path := tmp_path / "book.xlsx")
-    assert "read the sheet 'Days'; set `sheet` for 'Spring'" in covary.scan(path).summary
+    assert "read the sheet 'Days'; set `sheet` for 'Blank', 'Spring'" in covary.scan(path).summary
     assert [covary.scan(path, sheet=own)["n"].max() for own in ("spring", 3, 2)] == [50, 50, 200]
     with pytest.raises(ValueError, match="no sheet is named 'Autumn'; there are 'Blank', 'Days'"):
         covary.scan(path, sheet="Autumn")
@@ -111,3 +111,22 @@ def test_input_beyond_the_limits_is_refused(tmp_path):
 def test_a_slow_measure_is_announced_before_it_starts():
     with pytest.raises(UserWarning, match="mic is slow on 30000 rows"):
         covary.measure(np.arange(30_000), np.arange(30_000), "mic")
+
+
+def test_a_cover_sheet_is_passed_over_and_merged_cells_fill_their_rows(tmp_path):
+    with xlsxwriter.Workbook(path := tmp_path / "book.xlsx") as book:
+        book.add_worksheet().write(0, 0, "Quarterly report")
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["region", "sales"])
+        sheet.merge_range(1, 0, 20, 0, "east")
+        sheet.merge_range(21, 0, 40, 0, "west")
+        sheet.write_column(1, 1, np.arange(40) / 2)
+    assert covary.scan(path)["n"].tolist() == [40]
+
+
+def test_categories_of_booleans_and_numbers_keep_their_direction(tmp_path):
+    high = np.arange(40) >= 20
+    levels = {"flag": pd.Categorical(high), "dose": pd.Categorical(np.where(high, 10, 5))}
+    pd.DataFrame({**levels, "y": np.arange(40) / 2}).to_parquet(path := tmp_path / "t.parquet")
+    assert (covary.scan(path)["pearson"] > 0.8).all()
+    assert covary.measure(levels["dose"], np.arange(40), "pearson") > 0.8

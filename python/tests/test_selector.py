@@ -89,3 +89,11 @@ def test_the_command_chooses_what_python_does():
     assert list(listed.column[listed.selected == 1]) == FeatureSelector().fit(frame, y).selected_
     assert len(listed) == 8
     assert "5 of 8 columns selected" in run.stderr
+
+
+def test_a_renamed_column_is_matched_or_refused_but_never_guessed():
+    X = pd.DataFrame(np.random.default_rng(0).normal(size=(200, 2)), columns=["Unit Price", "n"])
+    selector = FeatureSelector(1).fit(X, X["Unit Price"] + 0.5 * X["n"] > 0)
+    assert list(selector.transform(X.set_axis(["n", "unit_price"], axis=1))) == ["unit_price"]
+    with pytest.raises(ValueError, match="lacks the fitted column"):
+        selector.transform(X.set_axis(["a", "b"], axis=1))

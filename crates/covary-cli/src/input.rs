@@ -30,7 +30,7 @@ struct ReadingArgs {
     /// The decimal mark: point or comma [default: detected]
     #[arg(long, value_name = "MARK")]
     decimal: Option<Decimal>,
-    /// How to read 01/02/2024: day-first or month-first [default: detected]
+    /// How to read 01/02/24: day-first, month-first or year-first [default: detected]
     #[arg(long, value_name = "ORDER")]
     dates: Option<DateOrder>,
     /// The text's encoding, such as windows-1252 [default: UTF-8, or by the byte-order mark]

@@ -1,13 +1,13 @@
 //! Comparing vectors, and laying them out on a plane.
 
+use covary_stats::sum_terms;
 use faer::{Mat, Side};
 use rayon::prelude::*;
 
 /// Returns the cosine of the angle between two vectors, or 0 if either is zero.
 pub fn cosine_similarity(a: &[f32], b: &[f32]) -> f64 {
-    let dot = |a: &[f32], b: &[f32]| -> f64 {
-        a.iter().zip(b).map(|(&a, &b)| f64::from(a) * f64::from(b)).sum()
-    };
+    let wide = |a: f32, b: f32| f64::from(a) * f64::from(b);
+    let dot = |a, b| sum_terms(a, b, |a, b| [wide(a, b)])[0];
     let lengths = (dot(a, a) * dot(b, b)).sqrt();
     if lengths > 0.0 { (dot(a, b) / lengths).clamp(-1.0, 1.0) } else { 0.0 }
 }

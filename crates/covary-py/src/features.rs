@@ -122,7 +122,7 @@ pub fn select<'py>(
         let found = runner.run("Selecting", Effort::Long, select)?;
         let (fields, findings) = (PyDict::new(y.py()), &found.findings);
         let warnings = findings.leak_lines().chain(skips(findings.notes.skipped.clone()));
-        fields.set_item("warnings", Vec::from_iter(warnings.chain(misread(table))))?;
+        fields.set_item("warnings", Vec::from_iter(warnings.chain(misread(table, false))))?;
         fields
             .set_item("offered", Vec::from_iter(table.fields().iter().map(|f| &f.column.name)))?;
         fields.set_item("leaks", &findings.leaks)?;
@@ -147,6 +147,6 @@ impl FeaturePlan {
         let kept: Vec<&Field<'_>> = kept.collect::<Result<_, _>>().map_err(raise)?;
         let shape = [values.len(), table.rows()];
         let values = PyArray1::from_vec(py, values.concat()).reshape(shape)?;
-        Ok((values, arrays(py, self.0.rows(kept, Vec::new()))?, misread(table)))
+        Ok((values, arrays(py, self.0.rows(kept, Vec::new()))?, misread(table, true)))
     }
 }

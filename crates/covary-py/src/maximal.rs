@@ -120,6 +120,7 @@ fn spelling(notation: &Notation) -> Spelling {
         Notation::Numbers { decimal: Decimal::Comma, symbol } => ("comma", symbol.clone()),
         Notation::Dates(Some(DateOrder::DayFirst)) => ("day-first", None),
         Notation::Dates(Some(DateOrder::MonthFirst)) => ("month-first", None),
+        Notation::Dates(Some(DateOrder::YearFirst)) => ("year-first", None),
         Notation::Dates(None) => ("dates", None),
         Notation::Levels(_) | Notation::Plain => ("plain", None),
     };

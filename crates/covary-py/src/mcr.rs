@@ -16,6 +16,8 @@ use crate::run::{Effort, Runner, invalid};
 use crate::source::Source;
 use crate::tables::Running;
 
+const PREDICTING: &str = "Predicting";
+
 /// A table, or the C-ordered array that it is.
 #[derive(FromPyObject)]
 pub enum Rows<'py> {
@@ -105,7 +107,7 @@ impl Mcr {
         let (labels, reading) =
             (target.map(Target::labels).transpose()?, self.0.read_options(None));
         let ((values, shape), warnings) =
-            rows.run(py, "Predicting", &reading, running, |data, control| {
+            rows.run(py, PREDICTING, &reading, running, |data, control| {
                 let values = match &labels {
                     Some(labels) => self.0.leave_one_out(data, labels, output, control)?,
                     None => self.0.values(data, output, control)?,
@@ -208,7 +210,7 @@ impl Rows<'_> {
             }
             Self::Table(source) => {
                 return source.with_table(reading, &runner, |table| {
-                    Ok((run(Data::Table(table))?, misread(table)))
+                    Ok((run(Data::Table(table))?, misread(table, task == PREDICTING)))
                 });
             }
         };
@@ -226,11 +228,15 @@ impl Target<'_> {
     }
 }
 
-/// Returns a warning for each column whose text was read as gaps.
-pub fn misread(table: &covary::Table<'_>) -> Vec<String> {
+/// Returns a warning for each column whose text was read as gaps or, when `predicting`, is mostly
+/// of new levels.
+pub fn misread(table: &covary::Table<'_>, predicting: bool) -> Vec<String> {
     let remarks =
         table.fields().iter().flat_map(|field| field.remarks.iter().map(move |r| (field, r)));
-    let unread = remarks.filter(|(_, remark)| matches!(remark, Remark::Missing { .. }));
+    let unread = remarks.filter(|(_, remark)| match remark {
+        Remark::NewLevels { cells, .. } => predicting && *cells >= 10 && 2 * cells > table.rows(),
+        _ => matches!(remark, Remark::Missing { .. }),
+    });
     unread
         .map(|(field, remark)| format!("column {}: {remark}", covary::quoted(&field.column.name)))
         .collect()

@@ -258,7 +258,17 @@ impl Categories {
     /// Returns the codes in the order of their labels.
     pub(crate) fn sorted_codes(&self) -> Vec<usize> {
         let mut codes: Vec<usize> = (0..self.levels.len()).collect();
-        codes.sort_by_key(|&code| &self.levels[code]);
+        codes.sort_by_cached_key(|&code| label_order(&self.levels[code]));
         codes
     }
+}
+
+/// Orders the labels that are numbers by value, so that 5 precedes 10, and before all others.
+pub(crate) fn label_order(label: &str) -> (u64, &str) {
+    let number = label.parse::<f64>().ok().filter(|value| value.is_finite());
+    let rank = number.map_or(u64::MAX, |value| match value.to_bits() {
+        bits if value.is_sign_negative() => !bits,
+        bits => bits | 1 << 63,
+    });
+    (rank, label)
 }

@@ -40,4 +40,4 @@ pub use scan::{
     scan_screened, screen, stream,
 };
 #[doc(hidden)]
-pub use simd::Isa;
+pub use simd::{Isa, sum_terms};

@@ -97,6 +97,22 @@ pub(crate) fn max(a: f64, b: f64) -> f64 {
     if a > b { a } else { b }
 }
 
+/// Returns `exp(x)` for `x ≤ 0`, to a few units in the last place and no less than 1e-304. Unlike the
+/// standard function, it is vectorised.
+#[inline(always)]
+pub(crate) fn exp_of_negative(x: f64) -> f64 {
+    // Adding this rounds to a whole number, and leaves that number in the lowest bits.
+    const ROUNDER: f64 = (3_u64 << 51) as f64;
+    // ln 2 in two parts, of which the first has exact multiples.
+    const LN_2: [f64; 2] = [0.693_145_751_953_125, 1.428_606_820_309_417_3e-6];
+    let x = max(x, -700.0);
+    let shifted = x * std::f64::consts::LOG2_E + ROUNDER;
+    let halvings = shifted - ROUNDER;
+    let rest = x - halvings * LN_2[0] - halvings * LN_2[1];
+    let series = (1..=12).rev().fold(1.0, |sum, k| 1.0 + sum * (rest * f64::from(k).recip()));
+    f64::from_bits(series.to_bits().wrapping_add(shifted.to_bits() << 52))
+}
+
 /// Builds an array lane by lane. The standard `from_fn` is not always inlined, and then runs
 /// without the chosen instructions.
 #[inline(always)]
@@ -113,7 +129,7 @@ const LANES: usize = 16;
 
 /// Sums `terms(x[i], y[i])` over two equally long slices, `N` sums at a time.
 #[inline(always)]
-pub(crate) fn sum_terms<A: Copy, B: Copy, const N: usize>(
+pub fn sum_terms<A: Copy, B: Copy, const N: usize>(
     x: &[A],
     y: &[B],
     terms: impl Fn(A, B) -> [f64; N],
@@ -146,4 +162,17 @@ pub(crate) fn sum_terms<A: Copy, B: Copy, const N: usize>(
 pub(crate) fn add_lanes(lanes: [f64; 8]) -> f64 {
     let four: [f64; 4] = vector(|lane| lanes[lane] + lanes[lane + 4]);
     (four[0] + four[2]) + (four[1] + four[3])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_exponential_is_the_standard_one() {
+        for x in (0..70_000).map(|step| -0.009_991 * f64::from(step)) {
+            assert!((exp_of_negative(x) / x.exp() - 1.0).abs() < 2e-15, "{x}");
+        }
+        assert!((0.0..1e-303).contains(&exp_of_negative(f64::NEG_INFINITY)));
+    }
 }

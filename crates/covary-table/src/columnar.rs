@@ -3,16 +3,17 @@
 use std::cell::Cell;
 use std::io::{self, Cursor};
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::Once;
+use std::sync::{Arc, Once};
 
 use arrow_array::{RecordBatch, RecordBatchReader};
 use arrow_ipc::reader::{FileReader, StreamReader};
-use arrow_schema::Schema;
+use arrow_schema::{DataType, FieldRef, Schema};
 use bytes::Bytes;
 use covary_stats::Progress;
 use parquet::arrow::ProjectionMask;
 use parquet::arrow::arrow_reader::{
-    ArrowReaderMetadata, ParquetRecordBatchReader, ParquetRecordBatchReaderBuilder,
+    ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReader,
+    ParquetRecordBatchReaderBuilder,
 };
 use parquet::file::reader::ChunkReader;
 use rayon::prelude::*;
@@ -92,7 +93,22 @@ pub(crate) fn read_parquet<R: ChunkReader + 'static>(
 }
 
 pub(crate) fn metadata(data: &impl ChunkReader) -> Result<ArrowReaderMetadata, Error> {
-    decode("Parquet", || Ok(ArrowReaderMetadata::load(data, Default::default())?))
+    decode("Parquet", || {
+        let metadata = ArrowReaderMetadata::load(data, Default::default())?;
+        // The reader cannot build the dictionary of booleans that pandas asks for.
+        let is_odd = |field: &FieldRef| matches!(field.data_type(), DataType::Dictionary(_, of) if **of == DataType::Boolean);
+        let fields = metadata.schema().fields();
+        if !fields.iter().any(is_odd) {
+            return Ok(metadata);
+        }
+        let plain = |field: &FieldRef| match is_odd(field) {
+            true => Arc::new(field.as_ref().clone().with_data_type(DataType::Boolean)),
+            false => field.clone(),
+        };
+        let schema = Schema::new(Vec::from_iter(fields.iter().map(plain)));
+        let options = ArrowReaderOptions::new().with_schema(Arc::new(schema));
+        Ok(ArrowReaderMetadata::try_new(metadata.metadata().clone(), options)?)
+    })
 }
 
 /// Returns the number of rows, and the names of the columns.

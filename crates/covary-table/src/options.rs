@@ -31,7 +31,7 @@ pub struct ReadOptions {
     pub encoding: Option<String>,
     /// Whether the first row of delimited text holds the column names.
     pub header: Option<bool>,
-    /// A workbook's sheet, by name or by number from 1. By default the first that has any cell.
+    /// A workbook's sheet, by name or by number from 1. By default the first with two columns.
     pub sheet: Option<String>,
     /// Whether each row of the text or the sheet is a column, with its name first.
     pub transpose: bool,
@@ -56,7 +56,7 @@ pub enum Decimal {
     Comma,
 }
 
-/// Which of a date's first two numbers is the day.
+/// What a date's first number is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum DateOrder {
@@ -64,6 +64,8 @@ pub enum DateOrder {
     DayFirst,
     /// 01/02/2024 is in January.
     MonthFirst,
+    /// 01/02/24 is in 2001.
+    YearFirst,
 }
 
 /// An ASCII character that can separate fields: one that is part of no number, quote or line end.
@@ -114,7 +116,8 @@ impl FromStr for DateOrder {
         match text {
             "day-first" => Ok(Self::DayFirst),
             "month-first" => Ok(Self::MonthFirst),
-            _ => Err(Error::bad_option(text, "a date order: use day-first or month-first")),
+            "year-first" => Ok(Self::YearFirst),
+            _ => Err(Error::bad_option(text, "a date order: day-first, month-first or year-first")),
         }
     }
 }

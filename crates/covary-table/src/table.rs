@@ -45,6 +45,8 @@ pub struct Field<'a> {
     pub remarks: Vec<Remark>,
     /// How its text spelled numbers or dates.
     pub(crate) spelling: Notation,
+    /// The text of numbers that have leading zeros, as codes do, so that a copy can keep them.
+    pub padded: Option<Categories>,
 }
 
 /// Something that a user should know about a column.
@@ -62,6 +64,13 @@ pub enum Remark {
     Infinite {
         /// How many.
         cells: usize,
+    },
+    /// Cells of levels that the column's notation does not list.
+    NewLevels {
+        /// How many.
+        cells: usize,
+        /// One of the levels.
+        example: String,
     },
     /// How the column was read, and why.
     Reading(String),
@@ -202,6 +211,14 @@ impl<'a> Field<'a> {
         }
         let ordered = wanted.order.is_some()
             || matches!(cells, Cells::Ordered(_)) && wanted.declared.is_none();
+        let padded = match &cells {
+            Cells::Text(text) | Cells::Categories(text) => text
+                .levels
+                .iter()
+                .any(|label| infer::number::is_padded(label))
+                .then(|| text.clone()),
+            _ => None,
+        };
         let mut read = match &wanted.notation {
             Some(notation) => notation.impose(cells, conventions, &mut remarks),
             None => infer::values(cells, wanted.declared, conventions, &mut remarks),
@@ -218,6 +235,7 @@ impl<'a> Field<'a> {
         };
         let unnamed = wanted.original.is_some_and(|name| name.is_empty());
         Self {
+            padded: padded.filter(|_| matches!(column.values, Values::Numeric(_))),
             column,
             unnamed,
             declared: wanted.declared.is_some(),
@@ -305,6 +323,10 @@ impl fmt::Display for Remark {
             }
             Self::Infinite { cells } => {
                 write!(f, "{} counted as missing", count_of(*cells as u64, "infinite cell"))
+            }
+            Self::NewLevels { cells, example } => {
+                let cells = count_of(*cells as u64, "cell");
+                write!(f, "{cells} of a level not seen in fitting, such as {}", quoted(example))
             }
             Self::Reading(text) => f.write_str(text),
         }

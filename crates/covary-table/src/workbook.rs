@@ -5,7 +5,7 @@ use std::fmt::Write;
 use std::io::Cursor;
 
 use bytes::Bytes;
-use calamine::{Data, Reader, SheetVisible, Sheets, open_workbook_auto_from_rs};
+use calamine::{Data, Dimensions, Reader, SheetVisible, Sheets, open_workbook_auto_from_rs};
 
 use crate::columnar::{Decoded, decode};
 use crate::delimited::write_field;
@@ -15,8 +15,8 @@ use crate::{Error, limits};
 /// A cell's row, column and value.
 type Cell = (u32, u32, Data);
 
-/// Returns the sheet `wanted`, by name or from 1, or else the first with any cell; and a remark if
-/// there was a choice.
+/// Returns the sheet `wanted`, by name or from 1, or else the first with two columns, which passes over
+/// a cover sheet; and a remark if there was a choice.
 pub(crate) fn as_csv(data: Bytes, wanted: Option<&str>) -> Result<(String, Option<String>), Error> {
     let packed = data.len() as u64;
     if let Ok(archive) = zip::ZipArchive::new(Cursor::new(&data[..])) {
@@ -40,17 +40,48 @@ pub(crate) fn as_csv(data: Bytes, wanted: Option<&str>) -> Result<(String, Optio
             vec![found.ok_or_else(unknown)?]
         }
     };
-    for (at, name) in candidates.iter().enumerate() {
+    let mut chosen = None;
+    for name in &candidates {
         let cells = decode("workbook", || cells(&mut book, name))?;
-        if cells.is_empty() {
-            continue;
+        let is_table = cells.iter().any(|cell| cell.1 != cells[0].1);
+        if is_table || chosen.is_none() && !cells.is_empty() {
+            chosen = Some((name, cells));
         }
-        let remark = (at + 1 < candidates.len()).then(|| {
-            format!("read the sheet {}; set --sheet for {}", quoted(name), list(&shown[at + 1..]))
-        });
-        return Ok((write(cells, packed)?, remark));
+        if is_table {
+            break;
+        }
     }
-    Err(Error::Empty)
+    let (name, mut cells) = chosen.ok_or(Error::Empty)?;
+    let merged = decode("workbook", || match &mut book {
+        Sheets::Xlsx(book) => Ok(book.merge_cells_by_sheet_name(name)?),
+        Sheets::Xls(book) => Ok(book.merge_cells_by_sheet_name(name)?),
+        _ => Ok(Vec::new()),
+    })?;
+    fill_down(&mut cells, &merged, packed)?;
+    let others = Vec::from_iter(candidates.iter().filter(|other| *other != name).cloned());
+    let remark = (!others.is_empty())
+        .then(|| format!("read the sheet {}; set --sheet for {}", quoted(name), list(&others)));
+    Ok((write(cells, packed)?, remark))
+}
+
+/// Gives a merged cell's value to each of the rows that it spans.
+fn fill_down(cells: &mut Vec<Cell>, merged: &[Dimensions], packed: u64) -> Result<(), Error> {
+    let (place, own) = (|cell: &Cell| (cell.0, cell.1), cells.len());
+    let mut rows = Vec::from_iter(cells.iter().map(|cell| cell.0));
+    rows.dedup();
+    let mut bytes = 0;
+    for area in merged {
+        let Ok(at) = cells[..own].binary_search_by_key(&area.start, place) else { continue };
+        let (value, below) = (cells[at].2.clone(), rows.partition_point(|&r| r <= area.start.0));
+        let below = rows[below..].iter().take_while(|&&row| row <= area.end.0);
+        bytes +=
+            below.clone().count() as u64 * (size_of::<Cell>() + value.to_string().len()) as u64;
+        limits::check_unpacked(packed, bytes)?;
+        cells.extend(below.map(|&row| (row, area.start.1, value.clone())));
+    }
+    cells.sort_by_key(place);
+    cells.dedup_by_key(|cell| place(cell));
+    Ok(())
 }
 
 fn cells(book: &mut Sheets<Cursor<Bytes>>, name: &str) -> Decoded<Vec<Cell>> {

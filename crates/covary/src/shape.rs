@@ -21,8 +21,10 @@ const LEAST_CONFIDENCE: f64 = 0.5;
 /// The fewest rows that show a shape.
 const FEWEST_ROWS: usize = 10;
 /// A long pair is first tested on this many rows, and [`BEYOND_DOUBT`] settles it.
-const TRIAL_ROWS: [usize; 2] = [1 << 14, 1 << 19];
+const TRIAL_ROWS: usize = 1 << 14;
 const BEYOND_DOUBT: f64 = 1e-9;
+/// A longer pair is tested in bins that are cut from a sample, which spares sorting it.
+const SORTED_ROWS: usize = 1 << 20;
 
 /// A shape's name, and how sure the model is of it.
 #[derive(Clone, Debug, PartialEq)]
@@ -178,22 +180,26 @@ fn compare_groups(x: &Column<'_>, y: &Column<'_>) -> Result<Option<(String, Vec<
     Ok(Some((name.clone(), levels)))
 }
 
-/// The test sorts both columns, so a long pair is spared that where a sample leaves no doubt.
 fn is_dependent(x: &Column<'_>, y: &Column<'_>, control: &Control) -> Result<bool, Error> {
     let rejects = |x: &Column<'_>, y: &Column<'_>, level: f64| {
         let test = crate::independence_test(x, y, Measure::Hgr, control)?;
         Ok::<_, Error>(test.p_value.is_some_and(|p| p <= level))
     };
     let n = Column::common_len(&[x, y])?;
-    if let (Values::Numeric(x), Values::Numeric(y)) = (&x.values, &y.values) {
+    if let (Values::Numeric(x), Values::Numeric(y)) = (&x.values, &y.values)
+        && n >= 8 * TRIAL_ROWS
+    {
         let mut rng = covary_neural::Rng::seed_from_u64(control.seed);
-        for count in TRIAL_ROWS.into_iter().filter(|count| 8 * count <= n) {
-            let rows = rand::seq::index::sample(&mut rng, n, count);
-            let sample = |values: &[f64]| rows.iter().map(|row| values[row]).collect::<Vec<_>>();
-            let [x, y] = [x, y].map(|numbers| Column::numeric("", sample(&numbers.offsets)));
-            if rejects(&x, &y, BEYOND_DOUBT)? {
-                return Ok(true);
-            }
+        let rows = rand::seq::index::sample(&mut rng, n, TRIAL_ROWS);
+        let sample = |values: &[f64]| rows.iter().map(|row| values[row]).collect::<Vec<_>>();
+        let [few_x, few_y] = [x, y].map(|numbers| Column::numeric("", sample(&numbers.offsets)));
+        if rejects(&few_x, &few_y, BEYOND_DOUBT)? {
+            return Ok(true);
+        }
+        if n > SORTED_ROWS
+            && let Some(p_value) = covary_stats::stream::binned_p_value(x, y, control)?
+        {
+            return Ok(p_value <= LEVEL);
         }
     }
     rejects(x, y, LEVEL)

@@ -219,7 +219,8 @@ fn predict(args: &Predict) -> Result<(), Failure> {
         if found.columns().iter().chain(sheet.columns()).any(|(taken, _)| taken == name) {
             return Err(Failure::Usage(format!("--keep would give two columns {}", quoted(name))));
         }
-        sheet.push(name, Entries::Text(table.field(name)?.labels()));
+        let field = table.field(name)?;
+        sheet.push(name, Entries::Text(field.padded.clone().unwrap_or_else(|| field.labels())));
     }
     found.into_iter().for_each(|(name, entries)| sheet.push(name, entries));
     write(&output, &sheet)?;

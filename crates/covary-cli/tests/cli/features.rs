@@ -93,3 +93,12 @@ fn a_plan_of_format_1_gives_what_it_always_has() {
     let found = apply(Path::new(FIXTURE), &[], "x,y,shop\n2.5,0.25,east\n");
     assert_close(&found[0]["residual(y ~ x)"], -0.383_552_286_681, 1e-9);
 }
+
+#[test]
+fn a_copied_code_keeps_its_leading_zeros() {
+    let (folder, mut table) = (tempfile::tempdir().unwrap(), curved(300));
+    table.push(("zip", cells((0..300).map(|row| format!("{:05}", row % 40 * 300)))));
+    let plan = folder.path().join("plan");
+    fit(&plan, "autolearn", &csv(&table));
+    assert_eq!(apply(&plan, &[], &csv(&table))[1]["zip"], "00300");
+}

@@ -51,6 +51,7 @@ impl Axis {
                 }
                 let rows =
                     ranked.levels.iter().map(|&level| (levels[level as usize].1, 0.0)).collect();
+                levels.sort_unstable();
                 Ok(Self {
                     domain: Domain::Levels(levels),
                     scores: indices(counts.len()),

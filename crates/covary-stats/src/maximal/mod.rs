@@ -15,6 +15,7 @@ pub(crate) use transform::locate;
 
 use crate::hgr::{Mode, modes};
 use crate::prepare::Prepared;
+use crate::simd::{Isa, sum_terms};
 use crate::{Column, Error};
 
 /// Functions `f_k(x)` and `g_k(y)` that are as correlated as any can be.
@@ -86,15 +87,19 @@ impl MaximalCorrelation {
                 // Each basis spans the constant too, which is no function of interest.
                 let [a, b] = [x_basis, y_basis].map(|basis| basis.nrows() - 1);
                 let modes = modes(&half * y_basis.transpose()).take(components.min(a).min(b));
-                let found: Vec<_> =
-                    modes.map(|mode| Component::new(&mode, x_basis, y_basis)).collect();
+                let modes: Vec<Mode> = modes.collect();
                 // Finer splines are charged for what noise alone would add, as in `hgr`, and for
                 // two standard errors, which are large if a few extreme rows make the correlation.
                 let noise = ((a as f64).sqrt() + (b as f64).sqrt()).powi(2) / n;
+                let worth = |square: f64| (square - noise) / (1.0 - noise).max(1e-3);
+                if modes.iter().map(|mode| worth(mode.square)).sum::<f64>() < best.0 {
+                    continue;
+                }
+                let found: Vec<_> =
+                    modes.iter().map(|mode| Component::new(mode, x_basis, y_basis)).collect();
                 let sure =
                     |c: &Component| (c.correlation - 2.0 * c.spread(&joint) / n.sqrt()).max(0.0);
-                let score =
-                    found.iter().map(|c| (sure(c).powi(2) - noise) / (1.0 - noise).max(1e-3)).sum();
+                let score = found.iter().map(|c| worth(sure(c).powi(2))).sum();
                 if score > best.0 {
                     best = (score, found);
                 }
@@ -188,14 +193,16 @@ impl Component {
     /// Returns the standard deviation of one row's influence on the correlation.
     fn spread(&self, joint: &Mat<f64>) -> f64 {
         let influence = |f: f64, g: f64| f * g - self.correlation * (f * f + g * g) / 2.0;
-        let column = |(j, &g): (usize, &f64)| -> f64 {
-            joint
-                .col_as_slice(j)
-                .iter()
-                .zip(&self.f)
-                .map(|(share, &f)| share * influence(f, g).powi(2))
-                .sum()
-        };
-        self.g.iter().enumerate().map(column).sum::<f64>().sqrt()
+        Isa::best().run(
+            #[inline(always)]
+            || {
+                let mut sum = 0.0;
+                for (j, &g) in self.g.iter().enumerate() {
+                    let term = |share: f64, f| [share * influence(f, g).powi(2)];
+                    sum += sum_terms(joint.col_as_slice(j), &self.f, term)[0];
+                }
+                f64::sqrt(sum)
+            },
+        )
     }
 }

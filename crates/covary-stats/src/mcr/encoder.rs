@@ -229,7 +229,8 @@ impl Encoded<'_> {
     /// If a row is out of range, or `out` is shorter than the rows times the encoder's width.
     pub fn write(&self, rows: &[u32], mut out: &mut [f64]) {
         let columns = self.encoder.columns.iter().zip(&self.inputs.columns).zip(&self.places);
-        for ((encoding, input), places) in columns {
+        for (at, ((encoding, input), places)) in columns.enumerate() {
+            self.inputs.fetch(rows, at);
             let (own, rest) = out.split_at_mut(rows.len() * encoding.width());
             let (values, gaps) =
                 own.split_at_mut(own.len() - usize::from(encoding.gaps) * rows.len());
@@ -283,7 +284,8 @@ fn spreads(inputs: &Inputs, examples: &[Example]) -> Vec<(Spread, bool)> {
     for band in examples.chunks(BAND) {
         let (rows, values) = (rows_of(band), &mut values[..band.len()]);
         let weights: Vec<f64> = band.iter().map(|example| example.weight).collect();
-        for ((all, any_gap), input) in spreads.iter_mut().zip(&inputs.columns) {
+        for (at, ((all, any_gap), input)) in spreads.iter_mut().zip(&inputs.columns).enumerate() {
+            inputs.fetch(&rows, at);
             if let Cells::Numbers(numbers) = input.cells {
                 numbers.gather(&rows, values);
                 let (spread, gaps) = Spread::of(isa, numbers.origin, values, &weights);

@@ -22,7 +22,7 @@ pub struct Head {
     directions: Dense,
     correlations: Vec<f64>,
     shrinkage: f64,
-    link: Link,
+    pub(super) link: Link,
 }
 
 /// What a classifier can say of a row.

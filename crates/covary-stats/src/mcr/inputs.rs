@@ -1,5 +1,7 @@
 //! What a classifier learns from: columns that are borrowed in any layout, and labelled rows.
 
+use std::hint::black_box;
+
 use crate::{Categories, Column, Error, Values};
 
 /// The columns that predict.
@@ -8,6 +10,11 @@ pub struct Inputs<'a> {
     pub(super) columns: Vec<Input<'a>>,
     rows: usize,
 }
+
+/// The bytes that memory delivers at a time.
+const CACHE_LINE: usize = 64;
+/// The columns fetched at a time: a block of their rows fits the second-level cache.
+const PANEL: usize = 128;
 
 /// Numbers of either width, stored row after row.
 #[derive(Clone, Copy, Debug)]
@@ -114,6 +121,27 @@ impl<'a> Inputs<'a> {
     pub fn select(&self, positions: &[usize]) -> Self {
         let columns = positions.iter().map(|&at| self.columns[at].clone()).collect();
         Self { columns, rows: self.rows }
+    }
+
+    /// Precedes reading some rows of the `column`. Where rows are stored whole, it brings the next
+    /// panel of columns into the cache, which memory delivers far faster by row than by column.
+    #[inline]
+    pub(super) fn fetch(&self, rows: &[u32], column: usize) {
+        fn touch<T: Copy>(values: &[T], width: usize, rows: &[u32]) {
+            for &row in rows {
+                let cells = values[row as usize * width..].iter().take(width.min(PANEL));
+                cells.step_by(CACHE_LINE / size_of::<T>()).for_each(|&cell| _ = black_box(cell));
+            }
+        }
+        match column.is_multiple_of(PANEL).then(|| self.columns[column].cells) {
+            Some(Cells::Numbers(Strided { values, stride, .. })) if stride == self.width() => {
+                match values {
+                    Floats::Double(values) => touch(values, stride, rows),
+                    Floats::Single(values) => touch(values, stride, rows),
+                }
+            }
+            _ => {}
+        }
     }
 }
 

@@ -12,6 +12,7 @@ use super::encoder::Encoded;
 use super::inputs::{Example, rows_of};
 use super::map::FeatureMap;
 use super::ranks::Ranks;
+use crate::simd::{Isa, exp_of_negative, min};
 
 /// Added to the landmarks' kernel matrix, so that landmarks close together do no harm.
 const JITTER: f64 = 1e-6;
@@ -86,12 +87,17 @@ impl Kernel {
         let products = MatMut::from_column_major_slice_mut(out, rows, landmarks.nrows());
         matmul(products, Accum::Replace, placed.view(), landmarks.transpose(), 1.0, Par::Seq);
         let lengths = placed.squared_lengths();
-        for (out, own) in out.chunks_exact_mut(rows).zip(self.landmarks.squared_lengths()) {
-            for (product, length) in out.iter_mut().zip(&lengths) {
-                let wide = (2.0 * *product - own - length).min(0.0).exp();
-                *product += (wide + wide.powi(4)) / 2.0;
-            }
-        }
+        Isa::best().run(
+            #[inline(always)]
+            || {
+                for (out, own) in out.chunks_exact_mut(rows).zip(self.landmarks.squared_lengths()) {
+                    for (product, length) in out.iter_mut().zip(&lengths) {
+                        let wide = exp_of_negative(min(2.0 * *product - own - length, 0.0));
+                        *product += (wide + wide.powi(4)) / 2.0;
+                    }
+                }
+            },
+        );
     }
 
     fn factor(&self) -> &Mat<f64> {

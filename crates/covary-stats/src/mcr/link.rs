@@ -7,6 +7,10 @@
 //! `a` and `b` must come from the moments alone, or merged fits would differ from whole ones. So
 //! they minimise the log loss on made-up rows, which have the class means and the covariance that
 //! raw values have on rows left out of the fit, and heavy tails.
+//!
+//! A rich feature map can give raw values that are right as they are, as for ordered classes, and
+//! moments cannot show that. So real rows choose a share of the probability that comes straight
+//! from the raw values. It is chosen with the map, and kept with it.
 
 use faer::Side;
 use rand::{RngExt, SeedableRng};
@@ -14,6 +18,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use serde::{Deserialize, Serialize};
 
 use super::dense::Dense;
+use super::inputs::Example;
 
 const MADE_UP_ROWS: usize = 512;
 /// The scales of the made-up noise, each with the share of the rows that have it.
@@ -22,6 +27,8 @@ const TAILS: [(f64, f64); 3] = [(0.65, 0.6), (1.1, 0.33), (2.2, 0.07)];
 const SOFTNESS: f64 = 0.3;
 /// The bounds on `a` and `b`. A positive `a` keeps the order of the classes strict.
 const LEAST: [f64; 2] = [0.01, 0.0];
+/// Below 1, so that a class whose raw value is negative stays possible.
+const MOST_DIRECT: f64 = 0.9;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Link {
@@ -29,6 +36,9 @@ pub(super) struct Link {
     exponents: [f64; 2],
     /// The share of the probability that is spread evenly, since no sample proves a certainty.
     doubt: f64,
+    /// The share of the probability that is the raw values, cut off at zero.
+    #[serde(default)]
+    pub direct: f64,
 }
 
 /// A made-up row: its class, its weight, and the two terms of each class.
@@ -60,7 +70,8 @@ impl Link {
         let variance =
             (0..classes).map(|class| within[(class, class)]).sum::<f64>() / classes as f64;
         let softness = SOFTNESS * variance.max(1e-12).sqrt();
-        let mut link = Self { softness, exponents: [1.0, 0.0], doubt: 0.5 / (size + 1.0) };
+        let doubt = 0.5 / (size + 1.0);
+        let mut link = Self { softness, exponents: [1.0, 0.0], doubt, direct: 0.0 };
         if let Ok(factors) = within.view().llt(Side::Lower) {
             let rows =
                 link.make_up(priors, &means, &Dense::product(factors.L(), noise(classes).view()));
@@ -70,10 +81,35 @@ impl Link {
     }
 
     pub fn apply(&self, raw: &mut [f64]) {
+        let plain = if self.direct > 0.0 { cut_off(raw) } else { Vec::new() };
         raw.iter_mut().for_each(|value| *value = dot(self.terms(*value), self.exponents));
         softmax(raw);
+        raw.iter_mut().zip(plain).for_each(|(value, own)| *value += self.direct * (own - *value));
         let even = self.doubt / raw.len() as f64;
         raw.iter_mut().for_each(|value| *value = *value * (1.0 - self.doubt) + even);
+    }
+
+    /// Returns the `direct` share with the least log loss on examples, given their left-out values.
+    pub fn best_direct(&self, raw: &[f64], examples: &[Example]) -> f64 {
+        let chances = |(raw, example): (&[f64], &Example)| {
+            let (mut linked, class) = (raw.to_vec(), example.class as usize);
+            Self { direct: 0.0, ..*self }.apply(&mut linked);
+            [example.weight, linked[class], cut_off(raw)[class]]
+        };
+        let rows = raw.chunks_exact(raw.len() / examples.len()).zip(examples);
+        let rows: Vec<[f64; 3]> = rows.map(chances).collect();
+        // The likelihood is concave, so its slope changes sign once.
+        let (mut share, mut step) = (0.0, MOST_DIRECT);
+        for _ in 0..10 {
+            step /= 2.0;
+            let slope = |[weight, linked, plain]: &[f64; 3]| {
+                weight * (plain - linked) / (linked + (share + step) * (plain - linked))
+            };
+            if rows.iter().map(slope).sum::<f64>() > 0.0 {
+                share += step;
+            }
+        }
+        share
     }
 
     fn terms(&self, raw: f64) -> [f64; 2] {
@@ -92,6 +128,12 @@ impl Link {
         };
         (0..noise.columns()).map(row).collect()
     }
+}
+
+/// Returns the positive parts of raw values, scaled to sum to 1.
+fn cut_off(raw: &[f64]) -> Vec<f64> {
+    let sum: f64 = raw.iter().map(|value| value.max(0.0)).sum();
+    raw.iter().map(|value| value.max(0.0) / sum.max(f64::MIN_POSITIVE)).collect()
 }
 
 /// Returns standard normal columns, as many for each class and tail. Each comes with its negative.

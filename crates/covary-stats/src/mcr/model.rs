@@ -39,6 +39,9 @@ pub struct Mcr<M = NoMap> {
     map: Map<M>,
     moments: Moments,
     shrinkage: Shrinkage,
+    /// The link's direct share, which is chosen with the map.
+    #[serde(default)]
+    direct: f64,
     /// Solved on first use, so that adding many batches solves once. It is stored, so that a saved
     /// model predicts the same whatever a later release would choose.
     #[serde(with = "solved")]
@@ -84,6 +87,32 @@ impl<M: FeatureMap> Mcr<M> {
         Self::with_map(encoder, map, inputs, examples, classes, shrinkage, control)
     }
 
+    /// Corrects the probabilities of a basis or a kernel map on a sample of the examples that it
+    /// was just fitted to. Later fits under this map keep the correction.
+    ///
+    /// # Errors
+    /// As for [`Mcr::leave_one_out`].
+    pub fn calibrated(
+        mut self,
+        inputs: &Inputs,
+        examples: &[Example],
+        control: &Control,
+    ) -> Result<Self, Error> {
+        let is_varied = examples.iter().any(|example| example.class != examples[0].class);
+        if !is_varied || !matches!(self.map, Map::Basis(_) | Map::Kernel(_)) {
+            return Ok(self);
+        }
+        let sample = sample(inputs, examples, control)?;
+        // The sample joins repeated rows, of which only one is left out.
+        let one = self.moments.weight() / self.moments.sample_size();
+        let single = |example: &Example| Example { weight: example.weight.min(one), ..*example };
+        let singles: Vec<Example> = sample.iter().map(single).collect();
+        let LeftOut { raw, mut head } = self.leave_one_out(inputs, &singles, None, control)?;
+        self.direct = head.link.best_direct(&raw, &sample);
+        head.link.direct = self.direct;
+        Ok(Self { head: head.into(), ..self })
+    }
+
     /// Sums up the examples under a given encoder and map.
     ///
     /// # Errors
@@ -109,7 +138,7 @@ impl<M: FeatureMap> Mcr<M> {
         moments: Moments,
         shrinkage: Shrinkage,
     ) -> Self {
-        Self { encoder, map, moments, shrinkage, head: OnceLock::new() }
+        Self { encoder, map, moments, shrinkage, direct: 0.0, head: OnceLock::new() }
     }
 
     /// Sums up other examples alone, in a way that can be merged with this model.
@@ -131,15 +160,9 @@ impl<M: FeatureMap> Mcr<M> {
             Map::Linear => self.encoder.refit(inputs, examples, control)?,
             _ => self.encoder.clone(),
         };
-        Self::with_map(
-            encoder,
-            self.map.clone(),
-            inputs,
-            examples,
-            classes,
-            self.shrinkage,
-            control,
-        )
+        let map = self.map.clone();
+        let own = Self::with_map(encoder, map, inputs, examples, classes, self.shrinkage, control)?;
+        Ok(Self { direct: self.direct, ..own })
     }
 
     /// Returns the model of both models' rows. `places` tells where each one's classes stand among
@@ -166,7 +189,10 @@ impl<M: FeatureMap> Mcr<M> {
             return Err(Error::Unmergeable("their feature maps differ; fit one like the other"));
         }
         let (moments, map) = (moments[0].merge(&moments[1])?, self.map.clone());
-        Ok(Self { encoder, map, moments, shrinkage: self.shrinkage, head: OnceLock::new() })
+        Ok(Self {
+            direct: self.direct,
+            ..Self::with_moments(encoder, map, moments, self.shrinkage)
+        })
     }
 
     /// Returns the closed form, solving it if need be.
@@ -177,7 +203,8 @@ impl<M: FeatureMap> Mcr<M> {
         if let Some(head) = self.head.get() {
             return Ok(head);
         }
-        let head = Head::fit(&self.moments, self.shrinkage)?;
+        let mut head = Head::fit(&self.moments, self.shrinkage)?;
+        head.link.direct = self.direct;
         Ok(self.head.get_or_init(|| head))
     }
 
@@ -213,7 +240,8 @@ impl<M: FeatureMap> Mcr<M> {
             Shrinkage::Auto => Shrinkage::Fixed(spectrum.best_shrinkage(values).0),
             fixed => fixed,
         };
-        let head = Head::from_spectrum(&spectrum, head)?;
+        let mut head = Head::from_spectrum(&spectrum, head)?;
+        head.link.direct = self.direct;
         let ridge = head.shrinkage() * spectrum.unit;
         let mapped = Mapped { encoded: self.encoder.bind(inputs)?, map: self.map.function() };
         let blocks: Vec<_> = examples.chunks(BLOCK).collect();

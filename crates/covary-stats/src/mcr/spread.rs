@@ -1,5 +1,7 @@
 //! The mean and standard deviation of a numeric column, for any offset and any magnitude.
 
+use std::borrow::Cow;
+
 use serde::{Deserialize, Serialize};
 
 use super::inputs::Strided;
@@ -32,22 +34,26 @@ impl Spread {
             #[inline(always)]
             || {
                 // The bits of a magnitude order as it does, and an integer maximum is vectorised.
-                let (mut largest, mut gaps) = (0, false);
-                for value in values.iter_mut() {
-                    *value = *value * QUARTER - anchor * QUARTER;
-                    gaps |= !value.is_finite();
-                    largest =
-                        largest.max(if value.is_finite() { value.abs().to_bits() } else { 0 });
+                let magnitude = |value: &f64| value.abs().to_bits();
+                values.iter_mut().for_each(|value| *value = *value * QUARTER - anchor * QUARTER);
+                let mut largest = values.iter().map(magnitude).fold(0, u64::max);
+                let (gaps, mut weights) =
+                    (!f64::from_bits(largest).is_finite(), Cow::from(weights));
+                if gaps {
+                    for (value, weight) in values.iter_mut().zip(weights.to_mut()) {
+                        let kept = if value.is_finite() { u64::MAX } else { 0 };
+                        [*value, *weight] =
+                            [*value, *weight].map(|v| f64::from_bits(v.to_bits() & kept));
+                    }
+                    largest = values.iter().map(magnitude).fold(0, u64::max);
                 }
                 let unit = f64::from_bits(largest).max(f64::MIN_POSITIVE);
                 let scale = unit.recip();
-                let [weight, sum] = sum_terms(values, weights, |value, weight| {
-                    if value.is_finite() { [weight, value * scale * weight] } else { [0.0; 2] }
-                });
+                let [weight, sum] =
+                    sum_terms(values, &weights, |value, weight| [weight, value * scale * weight]);
                 let mean = sum / weight;
-                let [squares] = sum_terms(values, weights, |value, weight| {
-                    let distance = value * scale - mean;
-                    [if value.is_finite() { distance * distance * weight } else { 0.0 }]
+                let [squares] = sum_terms(values, &weights, |value, weight| {
+                    [(value * scale - mean).powi(2) * weight]
                 });
                 let deviation = (squares / weight).sqrt() * unit;
                 (Self { origin, anchor, weight, mean: mean * unit, deviation }, gaps)

@@ -4,6 +4,8 @@
 //! another. The blocks' means add their own scatter at the end. A feature that is constant in a
 //! block, as most indicators and many pixels are, takes no part in that block's matrix product.
 
+use std::borrow::Cow;
+
 use faer::Accum;
 
 use super::dense::{Dense, lower_gram};
@@ -36,6 +38,11 @@ pub(super) fn moments(
         }
         return Ok(finish(examples, means, Scatter::Root(root)));
     }
+    let mut examples = Cow::from(examples);
+    // Rows of one class have more constant features in common. That pays only for a costly product.
+    if width >= 256 {
+        examples.to_mut().sort_by_key(|example| example.class);
+    }
     let tasks: Vec<_> = examples.chunks(BLOCK * BLOCKS_A_TASK).collect();
     control.progress.begin(examples.len() as u64);
     let mut all: Option<Moments> = None;
@@ -66,11 +73,6 @@ fn task(
     control: &Control,
 ) -> Moments {
     let (mut sums, mut scatter) = (Dense::zeros(width, classes), Dense::zeros(width, width));
-    let mut examples = examples.to_vec();
-    // Rows of one class have more constant features in common. That pays only for a costly product.
-    if width >= 256 {
-        examples.sort_by_key(|example| example.class);
-    }
     let mut centres = Vec::new();
     for examples in examples.chunks(BLOCK).take_while(|_| !control.progress.is_cancelled()) {
         centres.push(block.read(examples, width, write, &mut sums));
@@ -86,7 +88,7 @@ fn task(
         cells.for_each(|(at, cell)| *cell = (distance(at) - mean) * centres[at].0.sqrt());
     }
     lower_gram(scatter.view_mut(), Accum::Add, between.view());
-    finish(&examples, sums, Scatter::Full(scatter))
+    finish(examples, sums, Scatter::Full(scatter))
 }
 
 fn finish(examples: &[Example], mut sums: Dense, scatter: Scatter) -> Moments {
@@ -174,11 +176,26 @@ impl Block {
         }
         self.products.reshape(count, count);
         lower_gram(self.products.view_mut(), Accum::Replace, values);
-        for (at, &feature) in self.varying.iter().enumerate() {
-            let sums = scatter.column_mut(feature);
-            let products = self.products.column(at)[at..].iter().zip(&self.varying[at..]);
-            products.for_each(|(product, &other)| sums[other] += product);
-        }
+        // Neighbouring features are added as one vector: each run's place, first feature and length.
+        let mut start = 0;
+        let runs = Vec::from_iter(self.varying.chunk_by(|a, b| a + 1 == *b).map(|run| {
+            start += run.len();
+            (start - run.len(), run[0], run.len())
+        }));
+        Isa::best().run(
+            #[inline(always)]
+            || {
+                for (at, &feature) in self.varying.iter().enumerate() {
+                    let (sums, products) = (scatter.column_mut(feature), self.products.column(at));
+                    for &(place, first, length) in runs.iter().filter(|run| run.0 + run.2 > at) {
+                        let above = at.saturating_sub(place);
+                        let products = &products[place + above..place + length];
+                        let cells = sums[first + above..].iter_mut().zip(products);
+                        cells.for_each(|(sum, product)| *sum += product);
+                    }
+                }
+            },
+        );
     }
 }
 

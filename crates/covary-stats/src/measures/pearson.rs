@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use crate::column::label_order;
 use crate::engine::{Method, correlation_matrix, prepare_pair};
 use crate::null::{correlation_p_value, least_p_value};
 use crate::prepare::Prepared;
@@ -128,7 +129,7 @@ fn as_numbers<'a>(column: &'a Column, wanted: impl Fn(usize) -> bool) -> Option<
             }
         }
     }
-    seen.sort_by_key(|&code| &categories.levels[code as usize]);
+    seen.sort_by_key(|&code| label_order(&categories.levels[code as usize]));
     let number = |code| seen.iter().position(|seen| seen == code).map_or(f64::NAN, |at| at as f64);
     Some(categories.codes.iter().map(number).collect())
 }

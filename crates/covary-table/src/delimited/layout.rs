@@ -9,7 +9,7 @@ use super::record::{self, Fault, count_lines, skip_blank_lines};
 use super::sniff;
 use super::split::whole_records;
 use super::stray::{Evidence, Row};
-use crate::infer::{gap, number};
+use crate::infer::{date, gap, number};
 use crate::text::{count_of, quoted};
 use crate::{Decimal, Error, ReadOptions, limits};
 
@@ -118,6 +118,11 @@ impl Layout {
             for (plain, field) in plain.iter_mut().zip(&record.fields) {
                 *plain = *plain && !matches!(Plain::of(field, decimal), Plain::Other);
             }
+        }
+        for (at, plain) in plain.iter_mut().enumerate().filter(|(_, plain)| **plain) {
+            let mut cells = body.iter().filter_map(|record| record.fields.get(at)).map(|f| &**f);
+            *plain = number::point_among_hundreds(cells.clone()).is_none()
+                && !cells.any(|cell| date::is_dotted_month(cell) || number::is_padded(cell));
         }
         let body_line = 1 + count_lines(&head.as_bytes()[..body_start]);
         let row_bytes = head.len() / records.len();

@@ -160,8 +160,8 @@ fn read_body(
     };
     let mut fields = interpret(chosen, conventions, body.control);
     fields.iter_mut().zip(gaps).for_each(|(field, gaps)| field.remarks.extend(gaps));
-    remarks
-        .extend(last_label.filter(|_| is_whole).and_then(|own| totals::remove(&mut fields, &own)));
+    let remove_totals = if is_whole { totals::remove } else { totals::remove_from_part };
+    remarks.extend(remove_totals(&mut fields, &last_label.unwrap_or_default()));
     let mut table = Table::from_fields(fields)?;
     table.remarks = remarks;
     Ok((table, line))

@@ -3,7 +3,7 @@
 //! Text arrives as distinct labels with a code per row, so each label is parsed once.
 
 pub(crate) mod category;
-mod date;
+pub(crate) mod date;
 pub(crate) mod gap;
 mod notation;
 pub(crate) mod number;

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::number::{self, Number};
 use super::spelling::loose;
 use super::{Conventions, Reading, category, date, gap};
-use crate::text::{count_of, quoted, relabel};
+use crate::text::{quoted, relabel};
 use crate::{Cells, ColumnType, DateOrder, Decimal, Remark};
 
 /// How a column spells its values. Inference weighs a whole column, so a few new cells on their
@@ -66,22 +66,15 @@ impl Notation {
             // A level's exact spelling comes last, so it overrules another level's usual one.
             let usual = levels.iter().map(|level| (usual_spelling(level), &**level));
             let known: HashMap<_, _> = usual.chain(levels.iter().map(|l| (&**l, &**l))).collect();
-            let alike = LazyCell::new(|| {
-                let mut alike = HashMap::default();
-                for level in levels {
-                    alike
-                        .entry(loose(level))
-                        .and_modify(|only| *only = None)
-                        .or_insert(Some(&**level));
-                }
-                alike
-            });
+            let alike = LazyCell::new(|| only_by(levels, |level| Some(loose(level))));
+            let equal = LazyCell::new(|| only_by(levels, value_of));
             for label in &mut text.levels {
                 let usual = usual_spelling(label);
                 let only_alike =
                     || alike.get(&loose(usual))?.as_ref().filter(|_| !gap::among_words(usual));
-                *label = match known.get(&**label).or_else(|| known.get(usual)).or_else(only_alike)
-                {
+                let only_equal = || value_of(usual).and_then(|key| equal.get(&key)?.as_ref());
+                let exact = known.get(&**label).or_else(|| known.get(usual));
+                *label = match exact.or_else(only_alike).or_else(only_equal) {
                     Some(level) => format!("+{level}"),
                     None if usual.is_empty() || gap::among_words(usual) => String::new(),
                     None => format!("+{usual}"),
@@ -131,6 +124,9 @@ impl Notation {
         };
         let (values, notation) = match cells {
             Cells::Text(text) | Cells::Categories(text) | Cells::Ordered(text) => {
+                if *self == Self::Plain && given.points_in_doubt {
+                    check_points(&text.levels)?;
+                }
                 notation.or_inferred(text, given, remarks)?
             }
             cells => (notation.read(cells)?, notation),
@@ -211,17 +207,41 @@ impl Notation {
     }
 }
 
+/// Returns the level that has each key, unless several do.
+fn only_by(
+    levels: &[String],
+    key: impl Fn(&str) -> Option<String>,
+) -> HashMap<String, Option<&str>> {
+    let mut found = HashMap::default();
+    for (key, level) in levels.iter().filter_map(|level| Some((key(level)?, level))) {
+        found.entry(key).and_modify(|only| *only = None).or_insert(Some(&**level));
+    }
+    found
+}
+
+/// Gives one key to `true` and `1`, `007` and `7`, a date's spellings, and a fraction's precisions.
+fn value_of(label: &str) -> Option<String> {
+    let value = Notation::Plain.value(label).ok()??;
+    Some(value.whole().map_or_else(|| (value.real() as f32).to_string(), |own| own.to_string()))
+}
+
+/// Refuses a label such as 1.500, unless another shows what the point is.
+fn check_points(labels: &[String]) -> Result<(), String> {
+    let mut labels = labels.iter().map(|label| label.trim());
+    let is_open = number::evident_mark(labels.clone()).is_none();
+    let pointed =
+        |label: &&str| label.contains('.') && number::parse(label, Decimal::Comma, None).is_some();
+    labels.find(pointed).filter(|_| is_open).map(number::doubt_about_mark).map_or(Ok(()), Err)
+}
+
 fn new_levels(known: &[String], values: &Values<'_>) -> Option<Remark> {
     let (Values::Categorical(categories), false) = (values, known.is_empty()) else { return None };
     let known: HashSet<&String> = known.iter().collect();
     let levels = categories.levels.iter().zip(super::counts(categories));
     let new: Vec<_> =
         levels.filter(|(level, count)| *count > 0 && !known.contains(level)).collect();
-    let cells = count_of(new.iter().map(|(_, count)| *count as u64).sum(), "cell");
-    Some(Remark::Reading(format!(
-        "{cells} of a level not seen in fitting, such as {}",
-        quoted(new.first()?.0)
-    )))
+    let cells = new.iter().map(|(_, count)| count).sum();
+    Some(Remark::NewLevels { cells, example: new.first()?.0.clone() })
 }
 
 /// Gives ` a` and `a`, `True` and `true`, or `1.0` and `1` the same spelling.

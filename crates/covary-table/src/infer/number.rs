@@ -65,6 +65,36 @@ pub(crate) fn evident_mark<'a>(labels: impl Iterator<Item = &'a str>) -> Option<
     (lead != 0).then_some(if lead > 0 { Decimal::Point } else { Decimal::Comma })
 }
 
+/// Whether `label` is a whole number with a leading zero, such as 01234.
+pub(crate) fn is_padded(label: &str) -> bool {
+    matches!(label.as_bytes(), [b'0', _, ..]) && label.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// Returns a label such as 1.508, if all with a point are like it and others are such as 595.
+/// Measured fractions would also end in fewer places, or else every label would have a point.
+pub(crate) fn point_among_hundreds<'a>(labels: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    let (mut pointed, mut whole) = (Vec::new(), Vec::new());
+    for label in labels {
+        let digits = label.trim_matches(|c: char| !c.is_ascii_digit());
+        let seen = match digits.split_once('.') {
+            Some((first, last)) if first.len() > 3 || last.len() != 3 => return None,
+            Some(_) if digits.starts_with('0') => return None,
+            Some(_) => &mut pointed,
+            None if digits.len() > 3 => return None,
+            None if digits.len() > 1 => &mut whole,
+            None => continue,
+        };
+        if seen.len() < 5 && !seen.contains(&label) {
+            seen.push(label);
+        }
+    }
+    (pointed.len() == 5 && whole.len() >= 3).then(|| pointed[0])
+}
+
+pub(super) fn doubt_about_mark(label: &str) -> String {
+    format!("{} may have three decimals or be in the thousands; set --decimal", quoted(label))
+}
+
 /// Reads `labels` as numbers, if any of the `sample` is one.
 pub(super) fn read(labels: &[String], sample: &[&str], given: Conventions) -> Option<Reading> {
     let symbol = common_symbol(sample);
@@ -93,10 +123,12 @@ pub(super) fn read(labels: &[String], sample: &[&str], given: Conventions) -> Op
         .find(|(label, _)| marked(label))
         .filter(|(label, _)| settled.is_none() && (label.contains(',') || given.points_in_doubt))
         .filter(|_| read().any(|(label, value)| !marked(label) && value.real() != 0.0))
-        .map(|(label, _)| {
-            let label = quoted(label);
-            format!("{label} may have three decimals or be in the thousands; set --decimal")
-        });
+        .map(|(label, _)| label.as_str())
+        .or_else(|| {
+            let assumed = given.decimal.is_none() && decimal == Decimal::Point;
+            assumed.then(|| point_among_hundreds(read().map(|(label, _)| label.as_str())))?
+        })
+        .map(doubt_about_mark);
     let notation = Notation::Numbers { decimal, symbol: symbol.map(str::to_owned) };
     Some(Reading { values, unit: Unit::Number, notation, remark, doubt })
 }

@@ -263,3 +263,31 @@ fn a_row_of_totals_goes_even_if_its_label_is_not_read() {
     let table = read_with("item,cost\na,2\nb,3\nTotal,5\n,\n", &options).unwrap();
     assert_eq!(dump(&table), ["cost: 2 3"]);
 }
+
+#[test]
+fn totals_are_known_by_their_values() {
+    let rows = |group: &str, from: u32| {
+        String::from_iter((from..from + 9).map(|at| format!("{group},{at},{}\n", at * at)))
+    };
+    let (east, west, total) = (rows("e", 1), rows("w", 10), ",171,2109\n");
+    let clean = read(format!("g,a,b\n{east}{west}"));
+    for body in [
+        format!("{east}{west}{total}"),
+        format!("Summe{total}{east}{west}"),
+        format!("{east}{west}All{total}Mean,9.5,117.2\nSource: us,,\n"),
+        format!("{east}e Total,45,285\n{west}w Total,126,1824\nGrand Total{total}"),
+    ] {
+        let table = read(format!("g,a,b\n{body}"));
+        assert_eq!(dump(&table), dump(&clean), "{body}");
+        assert!(table.remarks[0].starts_with("left out"));
+    }
+    assert_eq!(read(format!("g,a,b\n{east}{west}big,170,2000\n")).rows(), 19);
+}
+
+#[test]
+fn a_point_that_comes_late_among_semicolons_is_not_guessed() {
+    let notations = vec![("a".into(), covary_table::Notation::Plain)];
+    let options = ReadOptions { notations, ..ReadOptions::default() };
+    let table = read_with("a;b\n1.500;1\n950;2\n", &options).unwrap();
+    assert!(table.fields()[0].unreadable.as_ref().unwrap().contains("--decimal"));
+}

@@ -103,3 +103,36 @@ fn a_declared_type_wins() {
         "<0> <0> <2.5> _"
     );
 }
+
+/// Reads the cells from text and from memory, which must agree.
+fn both(cells: &str) -> Result<String, String> {
+    let rows: String = cells.split('|').map(|cell| format!("{cell},x\n")).collect();
+    let outcome = |field: &Field<'_>| field.unreadable.clone().map_or(Ok(show(field)), Err);
+    assert_eq!(outcome(&read(format!("a,b\n{rows}")).fields()[0]), outcome(&column(cells)));
+    outcome(&column(cells))
+}
+
+#[test]
+fn short_years_and_months_keep_their_order() {
+    assert_eq!(both("03-JUL-56|19-MAR-04"), both("1956-07-03|2004-03-19"));
+    for months in ["09.2010|10.2010", "9/2010|10/2010", "Sep-10|Oct-10"] {
+        assert_eq!(both(months), both("2010-09-01|2010-10-01"), "{months}");
+    }
+    assert_eq!(both("10.2010|11.2015").unwrap(), "10.201 11.2015");
+    assert_eq!(both("23:00:00|25:00:30").unwrap(), "82800 90030");
+    let options = ReadOptions { dates: Some(DateOrder::YearFirst), ..Default::default() };
+    assert_eq!(Ok(show(&column_with("24/03/15", &options))), both("2024-03-15"));
+}
+
+#[test]
+fn notations_that_would_misorder_rows_are_not_guessed() {
+    for (cells, cause) in [
+        ("01-JAN-38|01-JAN-42|01-JAN-70", "one century or two"),
+        ("24/03/15|24/03/29|23/01/02", "year first"),
+        ("59:30|1:02:10", "hours or minutes"),
+        ("1.508|1.512|1.733|1.318|2.040|595|600|870", "set --decimal"),
+    ] {
+        assert!(both(cells).unwrap_err().contains(cause), "{cells}");
+    }
+    assert!(both("1.508|1.512|1.733|1.318|2.04|595|600|870").is_ok());
+}

@@ -113,7 +113,8 @@ impl FeaturePlan {
         let mut sheet = Sheet::default();
         for field in kept {
             if self.features().iter().all(|feature| feature.name != field.column.name) {
-                sheet.push(&field.column.name, copy(field));
+                let entries = field.padded.clone().map_or_else(|| copy(field), Entries::Text);
+                sheet.push(&field.column.name, entries);
             }
         }
         for (feature, values) in self.features().iter().zip(values) {

@@ -59,7 +59,8 @@ impl Classifier {
         let (examples, count) = (&labels.examples, labels.classes.labels.len());
         let model = data.with_inputs(&schema, Some(labels), |inputs, _| {
             if features != Features::Network {
-                return Ok(Mcr::fit(inputs, examples, count, features, shrinkage, control)?);
+                let model = Mcr::fit(inputs, examples, count, features, shrinkage, control)?;
+                return Ok(model.calibrated(inputs, examples, control)?);
             }
             let encoder = Encoder::fit(inputs, examples, control)?;
             let (map, moments) =

@@ -32,6 +32,10 @@ impl<'t> Roles<'t> {
             Err(_) if name == ROW_ORDER => {
                 Ok(Column::numeric(name, Vec::from_iter((0..table.rows()).map(|row| row as f64))))
             }
+            // The scan itself says that a time must be numbers or dates.
+            Ok(field) if reason_against_target(field) == Some(SkipReason::NeverRepeats) => {
+                Ok(directed(field))
+            }
             _ => column(name),
         };
         let mut given: Vec<Column<'t>> =

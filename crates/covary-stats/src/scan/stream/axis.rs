@@ -3,13 +3,16 @@
 use std::collections::HashMap;
 
 use super::Margin;
+use crate::column::label_order;
 use crate::hgr::by_rank;
 use crate::prepare::Ranked;
+use crate::simd::Isa;
 use crate::{Categories, Column, Numbers, Unit, Values};
 
 /// The levels that keep a bin of their own. One more holds the others.
 const MOST_LEVELS: usize = 1022;
-const EDGES: usize = 255;
+const GROUP: usize = 16;
+const EDGES: usize = GROUP * GROUP - 1;
 
 pub(super) enum Axis {
     Numbers {
@@ -39,7 +42,7 @@ impl Axis {
         let Some(spread) = &margin.numbers else {
             let mut levels: Vec<String> =
                 margin.commonest().into_iter().take(MOST_LEVELS).map(|own| own.0.clone()).collect();
-            levels.sort_unstable();
+            levels.sort_by(|a, b| label_order(a).cmp(&label_order(b)));
             return Self::Levels(levels);
         };
         let sample = Ranked::from_numbers(&spread.sample());
@@ -90,19 +93,27 @@ impl Axis {
     }
 
     pub fn code(&self, column: &Column) -> Coded {
-        let gap = self.bins() as u16;
-        let bins: Vec<u16> = match (self, &column.values) {
-            (
-                Self::Numbers { edges, origin, scaling: [middle, scale], .. },
-                Values::Numeric(own),
-            ) => {
-                let own = own.offsets_from(*origin);
+        let (bins, gap) = (self.locate(column), self.bins() as u16);
+        let values = match (self, &column.values) {
+            (Self::Numbers { origin, scaling: [middle, scale], .. }, Values::Numeric(own)) => {
                 let scaled =
                     |v: &f64| if v.is_finite() { (v / 2.0 - middle) * scale } else { f64::NAN };
-                return Coded {
-                    bins: locate(edges, &own, gap),
-                    values: own.iter().map(scaled).collect(),
-                };
+                own.offsets_from(*origin).iter().map(scaled).collect()
+            }
+            _ if self.is_ordered() => {
+                bins.iter().map(|&bin| if bin == gap { f64::NAN } else { bin.into() }).collect()
+            }
+            _ => Vec::new(),
+        };
+        Coded { bins, values }
+    }
+
+    /// Returns each row's bin.
+    pub fn locate(&self, column: &Column) -> Vec<u16> {
+        let gap = self.bins() as u16;
+        match (self, &column.values) {
+            (Self::Numbers { edges, origin, .. }, Values::Numeric(own)) => {
+                locate(edges, &own.offsets_from(*origin), gap, Isa::best())
             }
             (Self::Levels(known), Values::Categorical(Categories { codes, levels })) => {
                 let bins: HashMap<&String, u16> = known.iter().zip(0..).collect();
@@ -113,10 +124,7 @@ impl Axis {
             (Self::Mark, _) => (0..column.len()).map(|row| u16::from(!column.has(row))).collect(),
             // A part in which the column is empty has no type of its own.
             _ => vec![gap; column.len()],
-        };
-        let value = |&bin: &u16| if bin == gap { f64::NAN } else { bin.into() };
-        let values = if self.is_ordered() { bins.iter().map(value).collect() } else { Vec::new() };
-        Coded { bins, values }
+        }
     }
 
     /// Returns what [`Axis::column`] needs of some rows.
@@ -146,8 +154,21 @@ impl Axis {
     }
 }
 
-/// Counts the edges up to each value. Sixteen searches advance together, so that none waits.
-fn locate(edges: &[f64; EDGES + 1], values: &[f64], gap: u16) -> Vec<u16> {
+/// Counts the edges up to each value.
+fn locate(
+    edges: &[f64; EDGES + 1],
+    values: &[f64],
+    gap: u16,
+    #[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))] isa: Isa,
+) -> Vec<u16> {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(simd) = isa.avx512() {
+        return isa.run(
+            #[inline(always)]
+            || locate_by_masks(edges, values, gap, simd),
+        );
+    }
+    // Sixteen searches advance together, so that none waits.
     let mut bins = Vec::with_capacity(values.len());
     for chunk in values.chunks(16) {
         let (mut own, mut below) = ([0.0; 16], [0_usize; 16]);
@@ -162,4 +183,47 @@ fn locate(edges: &[f64; EDGES + 1], values: &[f64], gap: u16) -> Vec<u16> {
         );
     }
     bins
+}
+
+/// Counts whole groups of edges, and then those within the next group.
+#[cfg(target_arch = "x86_64")]
+#[inline(always)]
+fn locate_by_masks(
+    edges: &[f64; EDGES + 1],
+    values: &[f64],
+    gap: u16,
+    simd: pulp::core_arch::x86::Avx512f,
+) -> Vec<u16> {
+    use std::arch::x86_64::{__m512d, _CMP_LE_OQ};
+    let groups = edges.as_chunks::<GROUP>().0;
+    let ends: [f64; GROUP] = std::array::from_fn(|group| groups[group][GROUP - 1]);
+    let mut bins = vec![gap; values.len()];
+    for (bin, &value) in bins.iter_mut().zip(values) {
+        let (own, mut below) = (simd._mm512_set1_pd(value), 0);
+        for step in [GROUP, 1] {
+            let edges = if step == 1 { groups[below / GROUP % GROUP] } else { ends };
+            for half in pulp::cast::<_, [__m512d; 2]>(edges) {
+                let mask = simd._mm512_cmp_pd_mask::<_CMP_LE_OQ>(half, own);
+                below += step * mask.count_ones() as usize;
+            }
+        }
+        *bin = if value.is_finite() { below as u16 } else { gap };
+    }
+    bins
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_path_counts_the_edges_up_to_a_value() {
+        let edges = std::array::from_fn(|at| if at < 200 { at as f64 } else { f64::INFINITY });
+        let values = Vec::from_iter((-3..420).map(|half| f64::from(half) / 2.0));
+        let count = |value: &f64| edges.iter().filter(|&edge| edge <= value).count() as u16;
+        for isa in Isa::available() {
+            assert_eq!(locate(&edges, &values, 999, isa), Vec::from_iter(values.iter().map(count)));
+            assert_eq!(locate(&edges, &[f64::NAN, f64::INFINITY], 999, isa), [999, 999]);
+        }
+    }
 }

@@ -7,6 +7,7 @@
 mod axis;
 mod counts;
 mod margin;
+mod pair;
 mod rank;
 mod table;
 #[cfg(test)]
@@ -17,6 +18,7 @@ use std::collections::{BTreeSet, HashMap};
 use axis::Axis;
 pub use counts::{Counts, Tested};
 pub use margin::Margin;
+pub use pair::binned_p_value;
 use table::Table;
 
 use super::gaps::FEWEST_ROWS;

@@ -43,11 +43,7 @@ impl Table {
     }
 
     pub fn add(&mut self, x: &Coded, y: &Coded) -> Result<(), Error> {
-        self.make_room(x.bins.len() as u64, x.bins.len() as u64)?;
-        let (counts, width) = (&mut self.counts[..], self.width);
-        for (&x, &y) in x.bins.iter().zip(&y.bins) {
-            counts[usize::from(y) * width + usize::from(x)] += 1;
-        }
+        self.count(&x.bins, &y.bins)?;
         if !x.values.is_empty() && !y.values.is_empty() {
             self.add_sums(Isa::best().run(
                 #[inline(always)]
@@ -59,6 +55,16 @@ impl Table {
                     })
                 },
             ));
+        }
+        Ok(())
+    }
+
+    /// Does as [`Table::add`], but leaves out the sums that Pearson's correlation needs.
+    pub fn count(&mut self, x: &[u16], y: &[u16]) -> Result<(), Error> {
+        self.make_room(x.len() as u64, x.len() as u64)?;
+        let (counts, width) = (&mut self.counts[..], self.width);
+        for (&x, &y) in x.iter().zip(y) {
+            counts[usize::from(y) * width + usize::from(x)] += 1;
         }
         Ok(())
     }
