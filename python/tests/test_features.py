@@ -192,3 +192,12 @@ def test_the_command_and_python_share_plans(tmp_path):
 def test_bad_input_is_named(options, y, message):
     with pytest.raises(ValueError, match=message):
         FeatureGenerator(**{"method": "autolearn", **options}).fit(np.eye(3), y)
+
+
+def test_one_wild_target_value_does_not_hide_a_curve():
+    random = np.random.default_rng(0)
+    X = random.normal(size=(1000, 3))
+    y = X[:, 0] ** 2 + 0.3 * random.normal(size=1000)
+    y[5] = 9999
+    made = FeatureGenerator(passthrough=False).fit(X, y).transform(X)
+    assert np.corrcoef(made[:, 0], X[:, 0] ** 2)[0, 1] > 0.9

@@ -49,6 +49,9 @@ impl Classes {
     fn by_rank(values: &[f64]) -> Self {
         let mut sorted = values.to_vec();
         sorted.sort_unstable_by(f64::total_cmp);
+        let [least, most] = fences(&sorted);
+        sorted.iter_mut().for_each(|value| *value = value.clamp(least, most));
+        let values = &Vec::from_iter(values.iter().map(|value| value.clamp(least, most)));
         let (low, high, half) = (sorted[0], sorted[sorted.len() - 1], MOST_CLASSES / 2);
         let by_rank = (1..half).map(|at| sorted[at * sorted.len() / half]);
         let by_value = (1..half).map(|at| low + (high - low) * at as f64 / half as f64);
@@ -63,6 +66,14 @@ impl Classes {
         let (count, truth) = (sums.len(), values.to_vec());
         Self { examples: examples(own()), count, values: Some(means), apart: Vec::new(), truth }
     }
+}
+
+/// Returns the bounds to which wild values are pulled in, since one would outweigh every other row.
+fn fences(sorted: &[f64]) -> [f64; 2] {
+    let tail = sorted.len().div_ceil(200).min((sorted.len() - 1) / 2);
+    let (low, high) = (sorted[tail], sorted[sorted.len() - 1 - tail]);
+    let reach = if high > low { high - low } else { f64::INFINITY };
+    [low - reach, high + reach]
 }
 
 fn examples(classes: impl Iterator<Item = usize>) -> Vec<Example> {

@@ -7,8 +7,13 @@ use std::f32::consts::PI;
 use covary_stats::{Categories, Column, Values};
 use faer::linalg::matmul::matmul;
 use faer::{Accum, Mat, MatMut, MatRef, Par};
+use rand::seq::SliceRandom;
+
+use crate::rows::rng;
 
 const COSINES: usize = 4;
+/// The functions of the target whose means stand for a column's rarer levels.
+const MEANS: usize = 4;
 /// A function that keeps less of its variance than this beside others adds only rounding.
 pub(super) const COLLINEAR: f32 = 2e-3;
 
@@ -22,12 +27,12 @@ pub(super) struct Basis {
 
 impl Basis {
     /// Gives numbers cosines of their ranks, and up to `levels` of the commonest levels an
-    /// indicator. Either gets one for its gaps.
-    pub fn of(column: &Column, levels: usize) -> Self {
+    /// indicator. Rarer levels share their means of the `target`'s functions. Gaps get an indicator.
+    pub fn of(column: &Column, levels: usize, target: &[f32]) -> Self {
         let rows = column.len();
         let mut raw = match &column.values {
             Values::Numeric(numbers) => cosines(&numbers.offsets),
-            Values::Categorical(categories) => indicators(categories, levels),
+            Values::Categorical(categories) => of_levels(categories, levels, target),
         };
         if column.present() < rows {
             raw.extend((0..rows).map(|row| f32::from(!column.has(row))));
@@ -127,7 +132,7 @@ fn cosines(values: &[f64]) -> Vec<f32> {
     waves
 }
 
-fn indicators(Categories { codes, levels }: &Categories, most: usize) -> Vec<f32> {
+fn of_levels(Categories { codes, levels }: &Categories, most: usize, target: &[f32]) -> Vec<f32> {
     let mut counts = vec![0_usize; levels.len()];
     for &code in codes.iter().filter(|&&code| (code as usize) < levels.len()) {
         counts[code as usize] += 1;
@@ -136,6 +141,30 @@ fn indicators(Categories { codes, levels }: &Categories, most: usize) -> Vec<f32
     used.sort_by(|&a, &b| counts[b].cmp(&counts[a]).then(levels[a].cmp(&levels[b])));
     // The others imply the commonest level, whose indicator is nearest to a constant.
     let own = used.iter().skip(usize::from(used.len() <= most)).take(most);
-    own.flat_map(|&level| codes.iter().map(move |&code| f32::from(code as usize == level)))
-        .collect()
+    let indicator =
+        |&level: &usize| codes.iter().map(move |&code| f32::from(code as usize == level));
+    let mut functions: Vec<f32> = own.flat_map(indicator).collect();
+    if used.len() > most + 1 {
+        let mut is_rare = vec![true; levels.len()];
+        used[..most].iter().for_each(|&level| is_rare[level] = false);
+        let mut order: Vec<usize> = (0..codes.len()).collect();
+        order.retain(|&row| is_rare.get(codes[row] as usize) == Some(&true));
+        order.shuffle(&mut rng(0, 0));
+        for function in target.chunks_exact(codes.len()).take(MEANS) {
+            functions.extend(running_means(codes, levels.len(), &order, function));
+        }
+    }
+    functions
+}
+
+/// Gives each row in `order` the shrunk mean of `values` on the earlier rows of its level. A row
+/// never sees its own value, so this gains no more on noise than a fixed function would.
+fn running_means(codes: &[u32], levels: usize, order: &[usize], values: &[f32]) -> Vec<f32> {
+    let (mut seen, mut means) = (vec![[0.0, 2.0]; levels], vec![0.0; codes.len()]);
+    for &row in order {
+        let [sum, count] = &mut seen[codes[row] as usize];
+        means[row] = *sum / *count;
+        (*sum, *count) = (*sum + values[row], *count + 1.0);
+    }
+    means
 }

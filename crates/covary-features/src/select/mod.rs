@@ -1,7 +1,7 @@
 //! Choosing a small set of columns by their gain in H-score.
 //!
 //! Columns enter one at a time while one gains more than noise would. When none does, all pairs are
-//! searched for an interaction. Columns that later ones made redundant are then dropped.
+//! searched for an interaction or a telling difference. Columns that later ones made redundant are then dropped.
 
 mod basis;
 mod interactions;
@@ -9,7 +9,9 @@ mod model;
 mod prune;
 #[cfg(test)]
 mod tests;
+mod twins;
 
+use std::cell::LazyCell;
 use std::num::NonZeroUsize;
 
 use basis::Basis;
@@ -79,7 +81,7 @@ pub fn select(
 pub(crate) fn relevance(columns: &[Column], target: &Target) -> Vec<[f64; 2]> {
     let (rows, target) = (target.rows(), functions_of(target));
     let of = |column: &Column| {
-        let basis = Basis::of(column, LEVELS);
+        let basis = Basis::of(column, LEVELS, &target);
         let own = basis.leading(if basis.ordered { 2 } else { usize::MAX });
         let moments = basis::products(own, &target, rows);
         [moments.norm_l2(), ((moments.nrows() * moments.ncols()) as f64 / rows as f64).sqrt()]
@@ -96,7 +98,7 @@ pub(crate) fn choose(
     control: &Control,
 ) -> Result<Selection, Error> {
     let (rows, target) = (target.rows(), functions_of(target));
-    let basis = |column| control.check().map(|()| Basis::of(column, LEVELS));
+    let basis = |column| control.check().map(|()| Basis::of(column, LEVELS, &target));
     let bases: Vec<Basis> = columns.par_iter().map(basis).collect::<Result<_, _>>()?;
     let mut model = Model::new(&bases, &target, rows);
     let (whole, alone) = (model.noise().unexplained, best_gains(&model));
@@ -104,11 +106,12 @@ pub(crate) fn choose(
     by_merit.sort_by(|&a, &b| alone[b].1.total_cmp(&alone[a].1));
 
     let (most, mut interactions) = (count.unwrap_or(usize::MAX), None);
+    let twins = LazyCell::new(|| twins::differences(columns, &bases, &by_merit, control.seed));
     // Going past the count lets a late pair displace weaker columns.
     while model.chosen().len() < most.saturating_mul(2).saturating_add(2) && !model.is_full() {
         control.check()?;
         let step = Step::new(&model, whole);
-        let mut term = step.column();
+        let mut term = step.column().or_else(|| step.difference(&twins));
         if term.is_none() {
             let pairs = interactions
                 .get_or_insert_with(|| Interactions::new(&model, &by_merit, paired, control.seed));
@@ -181,6 +184,15 @@ impl<'a> Step<'a> {
         })
     }
 
+    /// Returns the difference of twins that the residual follows best.
+    fn difference(&self, twins: &[Term]) -> Option<Term> {
+        let Model { residual, rows, .. } = self.model;
+        let merit = |term: &Term| basis::products(&term.functions, residual, *rows).norm_l2();
+        let merits = twins.par_iter().map(|term| (merit(term), term));
+        let (_, best) = merits.max_by(|a, b| a.0.total_cmp(&b.0))?;
+        self.checked(best.clone(), (FALSE_PAIR / twins.len() as f64).ln())
+    }
+
     /// Returns the best of the pairs that need the fewest new columns.
     fn pair(&self, shortlist: &[[usize; 2]]) -> Option<Term> {
         let (all, chosen) = (self.is_chosen.len() as f64, self.model.chosen().len() as f64);
@@ -233,6 +245,6 @@ fn own_term(bases: &[Basis], column: usize, depth: usize) -> Term {
 
 /// Returns the indicators of the classes, or a trend and a turn of a quantity's ranks.
 fn functions_of(target: &Target) -> Vec<f32> {
-    let basis = Basis::of(&target.column(), CLASSES);
+    let basis = Basis::of(&target.column(), CLASSES, &[]);
     basis.leading(if basis.ordered { 2 } else { CLASSES }).to_vec()
 }

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::basis::{Basis, COLLINEAR, beyond, constant, products, remove};
 
-/// Functions of one column, or products of two columns' functions.
+/// Functions of one column, or of two: their products or their difference.
 #[derive(Clone)]
 pub(super) struct Term {
     pub columns: Vec<usize>,

@@ -73,3 +73,27 @@ fn noise_rare_coincidences_and_constants_leave_one_column_that_is_not_significan
     assert!(found.gains.iter().chain(&found.alone).all(|score| (0.0..0.1).contains(score)));
     assert_eq!(run(&x[..1], |row| row as f64, 5).chosen, [0]);
 }
+
+#[test]
+fn twins_are_chosen_for_their_difference() {
+    let mut x = table(8);
+    let margin = x[1].clone();
+    x[1] = x[0].iter().zip(&margin).map(|(price, margin)| price + 0.02 * margin).collect();
+    let found = run(&x, |row| f64::from(margin[row] > 0.0), 0);
+    assert_eq!(sorted(found.chosen[..2].to_vec()), [0, 1]);
+}
+
+#[test]
+fn rare_levels_count_but_do_not_leak() {
+    let noise = normals(ROWS, 5);
+    let level = |row: usize| if row < 1000 { row % 16 } else { 16 + row % 25 };
+    let names = Vec::from_iter((0..ROWS).map(|row| level(row).to_string()));
+    let shop = [Column::categorical("shop", names.iter().map(|name| Some(name.as_str())))];
+    let significant = |effect: f64| {
+        let own = |row: usize| f64::from(level(row) >= 16) * ((level(row) % 2) as f64 - 0.5);
+        let target = Vec::from_iter((0..ROWS).map(|row| noise[row] + effect * own(row)));
+        let labelled = Labelled::read(&Column::numeric("t", target), Task::Auto).unwrap();
+        select(&shop, &labelled, None, &Control::default()).unwrap().significant
+    };
+    assert_eq!([significant(0.0), significant(2.0)], [0, 1]);
+}
