@@ -95,13 +95,11 @@ pub(crate) fn read_parquet<R: ChunkReader + 'static>(
 pub(crate) fn metadata(data: &impl ChunkReader) -> Result<ArrowReaderMetadata, Error> {
     decode("Parquet", || {
         let metadata = ArrowReaderMetadata::load(data, Default::default())?;
-        // The reader cannot build the dictionary of booleans that pandas asks for.
-        let is_odd = |field: &FieldRef| matches!(field.data_type(), DataType::Dictionary(_, of) if **of == DataType::Boolean);
         let fields = metadata.schema().fields();
-        if !fields.iter().any(is_odd) {
+        if !fields.iter().any(is_boolean_dictionary) {
             return Ok(metadata);
         }
-        let plain = |field: &FieldRef| match is_odd(field) {
+        let plain = |field: &FieldRef| match is_boolean_dictionary(field) {
             true => Arc::new(field.as_ref().clone().with_data_type(DataType::Boolean)),
             false => field.clone(),
         };
@@ -109,6 +107,11 @@ pub(crate) fn metadata(data: &impl ChunkReader) -> Result<ArrowReaderMetadata, E
         let options = ArrowReaderOptions::new().with_schema(Arc::new(schema));
         Ok(ArrowReaderMetadata::try_new(metadata.metadata().clone(), options)?)
     })
+}
+
+/// The reader cannot build such a dictionary, which pandas asks for.
+fn is_boolean_dictionary(field: &FieldRef) -> bool {
+    matches!(field.data_type(), DataType::Dictionary(_, of) if **of == DataType::Boolean)
 }
 
 /// Returns the number of rows, and the names of the columns.

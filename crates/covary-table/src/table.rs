@@ -194,11 +194,11 @@ impl<'a> Field<'a> {
         }
     }
 
-    /// Returns each cell as text.
+    /// Returns each cell as text, with any leading zeros.
     pub fn labels(&self) -> Categories {
-        match &self.column.values {
-            Values::Categorical(categories) => categories.clone(),
-            Values::Numeric(numbers) => infer::category::from_numbers(numbers),
+        match (&self.column.values, &self.padded) {
+            (Values::Categorical(text), _) | (_, Some(text)) => text.clone(),
+            (Values::Numeric(numbers), None) => infer::category::from_numbers(numbers),
         }
     }
 

@@ -219,8 +219,7 @@ fn predict(args: &Predict) -> Result<(), Failure> {
         if found.columns().iter().chain(sheet.columns()).any(|(taken, _)| taken == name) {
             return Err(Failure::Usage(format!("--keep would give two columns {}", quoted(name))));
         }
-        let field = table.field(name)?;
-        sheet.push(name, Entries::Text(field.padded.clone().unwrap_or_else(|| field.labels())));
+        sheet.push(name, Entries::Text(table.field(name)?.labels()));
     }
     found.into_iter().for_each(|(name, entries)| sheet.push(name, entries));
     write(&output, &sheet)?;

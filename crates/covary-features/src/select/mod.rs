@@ -1,7 +1,8 @@
 //! Choosing a small set of columns by their gain in H-score.
 //!
 //! Columns enter one at a time while one gains more than noise would. When none does, all pairs are
-//! searched for an interaction or a telling difference. Columns that later ones made redundant are then dropped.
+//! searched for an interaction or a telling difference. Columns that later ones made redundant are
+//! then dropped.
 
 mod basis;
 mod interactions;

@@ -113,8 +113,7 @@ impl FeaturePlan {
         let mut sheet = Sheet::default();
         for field in kept {
             if self.features().iter().all(|feature| feature.name != field.column.name) {
-                let entries = field.padded.clone().map_or_else(|| copy(field), Entries::Text);
-                sheet.push(&field.column.name, entries);
+                sheet.push(&field.column.name, copy(field));
             }
         }
         for (feature, values) in self.features().iter().zip(values) {
@@ -175,11 +174,14 @@ impl Fitted {
     }
 }
 
-/// Keeps counts whole, and spells out what a float would change: dates and very large integers.
+/// Keeps counts whole, and spells out what a float would change: dates, padded codes and very large
+/// integers.
 fn copy(field: &Field<'_>) -> Entries {
     let is_count = |value: &f64| (0.0..1e15).contains(value) && value.fract() == 0.0;
     match &field.column.values {
-        Values::Numeric(Numbers { offsets, origin: 0, unit: Unit::Number }) => {
+        Values::Numeric(Numbers { offsets, origin: 0, unit: Unit::Number })
+            if field.padded.is_none() =>
+        {
             match offsets.iter().all(is_count) {
                 true => Entries::Counts(offsets.iter().map(|&value| value as u64).collect()),
                 false => Entries::Numbers(offsets.to_vec()),
